@@ -1,0 +1,1 @@
+"""Sentences, words and languages: the only place where text is split."""

@@ -1,0 +1,3 @@
+"""The package version, which signatures carry."""
+
+__version__ = "0.1.0"
