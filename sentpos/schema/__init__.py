@@ -1,0 +1,1 @@
+"""Tables, views and macros as SQL, and creating and opening a database."""

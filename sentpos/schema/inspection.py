@@ -1,0 +1,43 @@
+"""Describe, check and export a database."""
+
+from pathlib import Path
+
+from duckdb import DuckDBPyConnection as Connection
+
+from sentpos.errors import QueryError
+from sentpos.schema import ddl
+
+OBJECTS = """
+select table_name as name, comment from duckdb_tables() where schema_name = 'main' and not temporary
+union all
+select view_name, comment from duckdb_views() where schema_name = 'main' and not internal and not temporary
+order by name
+"""
+COLUMNS = """
+select column_name as "column", lower(data_type) as type, comment as description
+from duckdb_columns() where schema_name = 'main' and table_name = ? order by column_index
+"""
+
+
+def objects(connection: Connection) -> dict[str, str | None]:
+    """The public tables and views, with their descriptions."""
+    return dict(connection.execute(OBJECTS).fetchall())
+
+
+def columns(connection: Connection, name: str) -> list[tuple[str, str, str | None]]:
+    """A public table's columns, types and descriptions."""
+    rows = connection.execute(COLUMNS, [name]).fetchall()
+    if not rows:
+        raise QueryError(f"no table '{name}'. The tables are: {', '.join(objects(connection))}.")
+    return rows
+
+
+def violations(connection: Connection) -> list[tuple[str, int]]:
+    """Each integrity rule, with how many rows break it."""
+    return connection.execute((ddl.FOLDER / "integrity.sql").read_text(encoding="utf-8")).fetchall()
+
+
+def export(connection: Connection, name: str, path: Path) -> int:
+    """Write one public table as Parquet. Returns its row count."""
+    statement = f"copy (from main.{ddl.quote(name)}) to {ddl.literal(path)} (format parquet, compression zstd, use_tmp_file false)"
+    return int(connection.execute(statement).fetchall()[0][0])
