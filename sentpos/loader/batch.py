@@ -1,0 +1,233 @@
+"""Split records into sentences and collect them as columns, ready for the writer."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import polars as pl
+
+from sentpos.errors import InputError
+from sentpos.loader.records import Cluster, Document, Issues, Row, Summary, Text, place
+from sentpos.text import language, sentences
+
+Origin = tuple[str, int | None]
+
+BATCH_WEIGHT = 8_000_000
+CHECK_LANGUAGE_EVERY = 100  # records, after the first 200
+LONGEST_TEXT = 20_000_000  # characters in a document or summary
+LONGEST_SENTENCE = 100_000  # characters
+MOST_PAIRS = 50_000_000  # source sentences times summary sentences, in a cluster
+
+CLUSTER = {
+    "cluster_key": pl.Int32,
+    "cluster_id": pl.String,
+    "category": pl.String,
+    "split": pl.String,
+    "record": pl.Int32,
+}
+DOCUMENT = {
+    "document_key": pl.Int32,
+    "cluster_key": pl.Int32,
+    "document_id": pl.String,
+    "document_order": pl.Int32,
+    "source": pl.String,
+    "title": pl.String,
+    "published_at": pl.Datetime,
+    "document_sentences": pl.Int32,
+    "cluster_documents": pl.Int32,
+    "keywords": pl.String,
+}
+SUMMARY = {
+    "summary_id": pl.Int32,
+    "cluster_key": pl.Int32,
+    "document_key": pl.Int32,
+    "summary_set": pl.String,
+    "summary_number": pl.Int32,
+    "label": pl.String,
+    "sentences": pl.Int32,
+}
+
+
+def _no_sentences() -> sentences.Sentences:
+    return sentences.Sentences([], [], [])
+
+
+@dataclass
+class Batch:
+    """Some clusters' rows, in the column order of the schemas above."""
+
+    clusters: list[tuple[Any, ...]] = field(default_factory=list)
+    documents: list[tuple[Any, ...]] = field(default_factory=list)
+    summaries: list[tuple[Any, ...]] = field(default_factory=list)
+    fields: list[Row] = field(default_factory=list)
+    sentences: "sentences.Sentences" = field(default_factory=_no_sentences)
+    summary_sentences: "sentences.Sentences" = field(default_factory=_no_sentences)
+    weight: int = 0  # roughly, the memory that writing it will take
+
+
+@dataclass
+class Splitter:
+    """Gives clusters, documents and summaries their ids and keys, and batches their sentences."""
+
+    language: str
+    issues: Issues
+    last_summary: int = 0
+    records: int = 0
+    batch: Batch = field(default_factory=Batch)
+    cluster_ids: set[str] = field(default_factory=set)
+    document_ids: set[str] = field(default_factory=set)
+
+    def batches(self, clusters: Iterable[Cluster]) -> Iterator[Batch]:
+        """Split a corpus."""
+        for cluster in clusters:
+            self.records += 1
+            self._add_cluster(cluster)
+            if self.is_full():
+                yield self.take()
+        if self.batch.clusters:
+            yield self.take()
+
+    def is_full(self) -> bool:
+        """Whether the current batch should be written."""
+        return self.batch.weight >= BATCH_WEIGHT
+
+    def take(self) -> Batch:
+        """Hand over the current batch and start another."""
+        batch, self.batch = self.batch, Batch()
+        return batch
+
+    def _add_cluster(self, cluster: Cluster) -> None:
+        origin = cluster.file, cluster.line
+        documents = []
+        for order, document in enumerate(cluster.documents, 1):
+            split = self._split(document.text, *origin)
+            if split.texts:
+                documents.append((order, document, split))
+            elif len(cluster.documents) > 1:
+                self.issues.add(*origin, "empty-document", f"document {order} is empty; left out")
+        if not documents:
+            self.issues.add(*origin, "empty-source", "the record has no source text; left out")
+            return
+        if self.records <= 200 or self.records % CHECK_LANGUAGE_EVERY == 0:
+            self._check_language(" ".join(documents[0][2].texts[:8]), origin)
+        name = self._unique(cluster.id or str(self.records), self.cluster_ids, origin)
+        key = len(self.cluster_ids)
+        self.batch.clusters.append((key, name, cluster.category, cluster.split, self.records))
+        keys, size = {}, 0
+        for order, document, split in documents:
+            given = document.id
+            default = name if len(cluster.documents) == 1 else f"D{order}_{name}"
+            document.id = self._unique(given or default, self.document_ids, origin)
+            keys[given] = self._add_document(document, split, key, order, len(documents))
+            size += len(split.texts)
+        self.add_summaries(cluster.summaries, key, keys, size, origin)
+
+    def _check_language(self, text: str, origin: Origin) -> None:
+        found = language.detect(text)
+        if len(text) > 100 and found not in {self.language, language.UNDETERMINED}:
+            detail = f"the text looks like '{found}' and was treated as '{self.language}'"
+            self.issues.add(*origin, "other-language", detail)
+
+    def _unique(self, name: str, taken: set[str], origin: Origin) -> str:
+        if name in taken:
+            repeated, name = name, f"{name}#{self.records}"
+            while name in taken:
+                name += "#"
+            self.issues.add(
+                *origin, "repeated-id", f"the id {repeated} is repeated; kept as {name}"
+            )
+        taken.add(name)
+        return name
+
+    def _split(self, text: Text, file: str, line: int | None) -> sentences.Sentences:
+        """Split one text, within the limits."""
+        size = len(text) if isinstance(text, str) else sum(map(len, text))
+        if size > LONGEST_TEXT:
+            raise InputError(
+                f"{place(file, line)}: a text of {size:,} characters is past the limit of "
+                f"{LONGEST_TEXT:,}. Cut it into several documents."
+            )
+        result = sentences.split(text, self.language)
+        if size > LONGEST_SENTENCE and max(map(len, result.texts), default=0) > LONGEST_SENTENCE:
+            raise InputError(
+                f"{place(file, line)}: a sentence is past the limit of {LONGEST_SENTENCE:,} "
+                "characters. Restore the text's punctuation or line breaks."
+            )
+        self.batch.weight += size + 200
+        return result
+
+    def _add_document(
+        self, document: Document, split: sentences.Sentences, cluster_key: int, order: int, of: int
+    ) -> int:
+        key = len(self.document_ids)
+        self.batch.documents.append(
+            (
+                key,
+                cluster_key,
+                document.id,
+                order,
+                document.source,
+                document.title,
+                document.published_at,
+                len(split.texts),
+                of,
+                document.keywords or document.title or "",
+            )
+        )
+        if document.fields:
+            self.batch.fields.append(document.fields | {"document_key": key})
+            self.batch.weight += 30 * len(document.fields)
+        _extend(self.batch.sentences, split, document.paragraphs)
+        return key
+
+    def add_summaries(
+        self,
+        summaries: list[Summary],
+        cluster_key: int,
+        document_keys: dict[str | None, int],
+        source_sentences: int,
+        origin: Origin,
+    ) -> None:
+        """Add one cluster's summaries."""
+        numbers: dict[str, int] = {}
+        pairs = 0
+        for summary in summaries:
+            number = numbers[summary.set] = numbers.get(summary.set, 0) + 1
+            split = self._split(summary.text, *origin)
+            if not split.texts or (
+                summary.document_id and summary.document_id not in document_keys
+            ):
+                detail = f"the {summary.set} summary is empty or has no source; left out"
+                self.issues.add(*origin, "empty-summary", detail)
+                continue
+            pairs += len(split.texts) * source_sentences
+            if pairs > MOST_PAIRS:
+                raise InputError(
+                    f"{place(*origin)}: source sentences times summary sentences is past the limit "
+                    f"of {MOST_PAIRS:,} for a cluster. Cut it into several."
+                )
+            self.last_summary += 1
+            key = document_keys[summary.document_id] if summary.document_id else None
+            self.batch.summaries.append(
+                (
+                    self.last_summary,
+                    cluster_key,
+                    key,
+                    summary.set,
+                    number,
+                    summary.label,
+                    len(split.texts),
+                )
+            )
+            _extend(self.batch.summary_sentences, split)
+        self.batch.weight += 2 * pairs
+
+
+def _extend(
+    columns: sentences.Sentences,
+    split: sentences.Sentences,
+    paragraphs: list[int | None] | None = None,
+) -> None:
+    columns.texts.extend(split.texts)
+    columns.starts.extend(split.starts)
+    columns.paragraphs.extend(paragraphs or split.paragraphs)

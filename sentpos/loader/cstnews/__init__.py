@@ -1,0 +1,1 @@
+"""CSTNews: its documents and summaries, and a reader for each annotation layer."""

@@ -1,0 +1,183 @@
+"""Rows of CSV, TSV, xlsx, JSON, JSON Lines and Parquet files, under normalized field names."""
+
+import csv
+import io
+import re
+import unicodedata
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import islice
+from typing import Any
+
+import polars as pl
+
+from sentpos.errors import InputError
+from sentpos.loader.files import LONGEST_RECORD, File
+from sentpos.loader.formats import json_stream
+from sentpos.loader.records import Issues, Row
+
+DELIMITED = (".csv", ".tsv", ".tab")
+JSON = (".jsonl", ".ndjson", ".json")
+SHEETS = (".xlsx", ".xls", ".ods")
+SUFFIXES = (".parquet", *JSON[:2], *DELIMITED, *SHEETS, JSON[2])  # a folder's first kind wins
+HEADER_WITHIN = 30  # rows
+
+Rows = Iterator[tuple[int, Row]]
+
+
+@lru_cache(maxsize=2**14)
+def field_name(name: str) -> str:
+    """`Document ID`, `documentId` and `document-id` are all `document_id`."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", unicodedata.normalize("NFKC", name))
+    return re.sub(r"\W+", "_", spaced.lower()).strip("_")
+
+
+def read(file: File, wanted: Collection[str], issues: Issues) -> Rows:
+    """Each row with its line number. The header is the row that has most `wanted` names."""
+    if file.suffix == ".parquet":
+        return _parquet(file)
+    if file.suffix in SHEETS:
+        return _sheet(file, wanted, issues)
+    if file.suffix in JSON:
+        return ((line, named(row, file, line)) for line, row in json_stream.read(file, issues))
+    return _delimited(file, wanted, issues)
+
+
+def named(row: Row, file: File, line: int) -> Row:
+    """A record under normalized field names."""
+    result = {field_name(name) or "unnamed": value for name, value in row.items()}
+    if len(result) < len(row):
+        raise InputError(f"{file.name}, line {line}: two fields have the same name. Rename one.")
+    return result
+
+
+def _delimited(file: File, wanted: Collection[str], issues: Issues) -> Rows:
+    csv.field_size_limit(LONGEST_RECORD)
+    head = [line[:100_000] for line in islice(file.lines(), HEADER_WITHIN)]
+    grids = {
+        mark: [next(csv.reader([line], delimiter=mark, skipinitialspace=True)) for line in head]
+        for mark in ",\t;|"
+    }
+    mark = max(grids, key=lambda mark: _header(grids[mark], wanted)[0])
+    # Many TSV files are written without quoting, so that a quote is only a character.
+    quoted = mark != "\t" or _is_quoted(file)
+    reader = csv.reader(
+        file.lines(),
+        delimiter=mark,
+        quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
+        skipinitialspace=True,
+        strict=True,
+    )
+
+    def numbered() -> Iterator[tuple[int, list[str]]]:
+        line = 1
+        try:
+            for cells in reader:
+                yield line, cells
+                line = reader.line_num + 1
+        except csv.Error as error:
+            raise InputError(
+                f"{file.name}, line {line}: {error}. Put a field with quotes or line breaks in "
+                "double quotes, and double each quote inside it."
+            ) from error
+
+    return _records(file, numbered(), _header(grids[mark], wanted)[1], issues)
+
+
+def _is_quoted(file: File) -> bool:
+    try:
+        rows = csv.reader(file.lines(), delimiter="\t", strict=True)
+        return sum(1 for _ in rows) > 0
+    except csv.Error:
+        return False
+
+
+def _header(grid: Sequence[Sequence[str]], wanted: Collection[str]) -> tuple[tuple[int, int], int]:
+    """The header's score and line."""
+    scores = [len({field_name(cell[:100]) for cell in cells} & {*wanted}) for cells in grid]
+    if not any(scores):  # then the first row of several cells, whose names the error will list
+        line = next((n for n, cells in enumerate(grid, 1) if sum(map(bool, cells)) > 1), 1)
+        return (0, len(grid[0]) if grid else 0), line
+    best = scores.index(max(scores))
+    return (scores[best], len(grid[best])), best + 1
+
+
+def _records(
+    file: File, rows: Iterable[tuple[int, list[str]]], header_line: int, issues: Issues
+) -> Rows:
+    names: list[str] = []
+    header: list[str] = []
+    for line, cells in rows:
+        if not any(map(str.strip, cells)):
+            continue
+        if line < header_line:
+            issues.add(file.name, line, "above-header", "a row above the header was left out")
+        elif not names:
+            header, names = cells, [field_name(cell) for cell in cells]
+            if repeated := {name for name in names if name and names.count(name) > 1}:
+                raise InputError(
+                    f"{file.name}, line {line}: two columns are named {min(repeated)}."
+                )
+            unnamed = [f"column_{n}" for n, name in enumerate(names, 1) if not name]
+            names = [name or f"column_{n}" for n, name in enumerate(names, 1)]
+        elif any(map(str.strip, cells[len(names) :])):
+            raise InputError(
+                f"{file.name}, line {line}: {len(cells)} fields under a header of {len(names)}. "
+                "Put a field that holds the separator in double quotes."
+            )
+        elif cells == header:
+            issues.add(file.name, line, "repeated-header", "a repeat of the header was left out")
+        else:
+            if len(cells) < len(names) - len(unnamed):
+                detail = f"{len(cells)} of {len(names)} fields; the rest were taken as empty"
+                issues.add(file.name, line, "short-row", detail)
+            row = dict(zip(names, cells + [""] * (len(names) - len(cells)), strict=False))
+            for name in unnamed:
+                if not row[name].strip():
+                    del row[name]
+            yield line, row
+
+
+def _sheet(file: File, wanted: Collection[str], issues: Issues) -> Rows:
+    import python_calamine
+
+    with file.open() as binary:
+        data = io.BytesIO(binary.read())
+    try:
+        book = python_calamine.CalamineWorkbook.from_filelike(data)
+        grids = {
+            name: [
+                [_cell(value) for value in row] for row in sheet.to_python(skip_empty_area=False)
+            ]
+            for name in book.sheet_names
+            if (sheet := book.get_sheet_by_name(name)).height
+        }
+    except python_calamine.CalamineError as error:
+        raise InputError(f"{file.name} is not a readable workbook: {error}") from error
+    headers = {name: _header(grid[:HEADER_WITHIN], wanted) for name, grid in grids.items()}
+    chosen = max(headers, key=lambda name: headers[name][0][0], default=None)
+    for name in grids:
+        if name != chosen:
+            issues.add(file.name, None, "skipped-sheet", f"the sheet '{name}' was left out")
+    if chosen is not None:
+        yield from _records(file, enumerate(grids[chosen], 1), headers[chosen][1], issues)
+
+
+def _cell(value: Any) -> str:
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
+def _parquet(file: File) -> Rows:
+    with file.open() as binary:
+        plain = file.path is not None and file.path.suffix.lower() == ".parquet"
+        source = file.path if file.path and plain else binary.read()
+    try:
+        scan = pl.scan_parquet(source, glob=False, hive_partitioning=False)
+        names = list(named(dict.fromkeys(scan.collect_schema()), file, 1))
+        number = 0
+        for frame in scan.collect_batches(chunk_size=2000):
+            for values in frame.fill_nan(None).iter_rows():
+                number += 1
+                yield number, dict(zip(names, values, strict=True))
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
+        raise InputError(f"{file.name} is not a readable Parquet file: {error}") from error
