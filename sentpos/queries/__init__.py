@@ -1,0 +1,1 @@
+"""Named, versioned SQL queries, and the code that finds, composes, signs and runs them."""

@@ -1,0 +1,128 @@
+-- kind: aligner
+-- purpose: Features of candidate links, for the summaries numbered first to last
+-- row: a summary sentence and a source sentence that share stems. No feature knows a position,
+--   equal sentences get equal features, and nothing depends on other clusters.
+-- parameters: first = 1, last = 2000000000
+with weighed as (
+    select
+        summary_id,
+        summary_position,
+        document_key,
+        position,
+        summary_words,
+        source_words,
+        stems,
+        in_document,
+        in_summary,
+        -- A stem weighs less the more sentences hold it. Whole numbers add up alike in any order.
+        list_sum(list_transform(in_document, lambda n: (1e6 / sqrt(n))::integer))::double
+        / 1e6 / sqrt(summary_words * source_words::double) as cosine
+    from _store.shared_stems
+    where summary_id between $first and $last and (len(stems) > 1 or summary_words <= 4)
+),
+
+bests as (
+    select
+        summary_id,
+        summary_position,
+        document_key,
+        max(cosine) as best_in_document
+    from weighed
+    group by all
+),
+
+candidates as (
+    select
+        row_number() over () as pair,
+        weighed.*,
+        bests.best_in_document
+    from weighed
+    inner join bests using (summary_id, summary_position, document_key)
+    where weighed.cosine >= 0.3 * bests.best_in_document
+),
+
+shared as (
+    select
+        pair,
+        summary_id,
+        summary_position,
+        document_key,
+        position,
+        cosine,
+        unnest(stems) as stem,
+        unnest(in_document) as in_document,
+        unnest(in_summary) as in_summary
+    from candidates
+),
+
+-- A stem belongs to the most similar of the sentences that compete for it, on either side.
+owned as (
+    select
+        pair,
+        in_document,
+        in_summary,
+        cosine = max(cosine) over (partition by summary_id, summary_position, document_key, stem)
+            as best_source,
+        cosine = max(cosine) over (partition by summary_id, document_key, position, stem)
+            as best_use
+    from shared
+),
+
+counted as (
+    select
+        pair,
+        count(*) filter (where best_use) as used,
+        count(*) filter (where best_use and best_source) as mutual,
+        sum((1e6 / sqrt(in_document) / in_summary)::integer)::double / 1e6 as exclusive
+    from owned
+    group by pair
+),
+
+leaders as (
+    select
+        *,
+        cosine / max(cosine) over (partition by summary_id, summary_position) as strength
+    from candidates
+    semi join (select document_key from _store.documents where cluster_documents > 1)
+        using (document_key)
+    where cosine = best_in_document
+    qualify dense_rank() over (partition by summary_id, summary_position order by cosine desc) <= 4
+),
+
+-- A sentence much like another document's best match is probably a match too.
+twins as (
+    select
+        candidates.pair,
+        max(
+            leaders.strength * len(list_intersect(ours.words, theirs.words))
+            / sqrt(ours.word_count * theirs.word_count::double)
+        ) as twin
+    from leaders
+    inner join candidates using (summary_id, summary_position)
+    inner join _store.sentences as ours
+        on candidates.document_key = ours.document_key and candidates.position = ours.position
+    inner join _store.sentences as theirs
+        on leaders.document_key = theirs.document_key and leaders.position = theirs.position
+    where candidates.document_key != leaders.document_key
+    group by candidates.pair
+)
+
+select
+    candidates.summary_id,
+    candidates.summary_position,
+    candidates.document_key,
+    candidates.position,
+    sqrt(candidates.cosine) as similarity,
+    ln(1 + counted.mutual) as mutual,
+    ln(counted.exclusive) as exclusive,
+    counted.used / candidates.source_words as used,
+    max(len(candidates.stems) / candidates.summary_words) over (
+        partition by candidates.summary_id, candidates.summary_position
+    ) as best_coverage,
+    max(candidates.cosine) over (
+        partition by candidates.summary_id, candidates.document_key, candidates.position
+    ) as best_use,
+    coalesce(twins.twin, 0) as twin
+from candidates
+inner join counted using (pair)
+left join twins using (pair)

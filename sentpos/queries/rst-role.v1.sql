@@ -1,0 +1,18 @@
+-- kind: analysis
+-- purpose: Alignment rate by the sentence's role in the RST tree
+-- row: a role, with the mean score of its n sentences
+-- needs: the RST layer of CSTNews
+-- chart: role
+with observed as (
+    select
+        grp,
+        cluster_key as cluster,
+        rst_nuclearity || coalesce(': ' || nullif(rst_relation, 'span'), '') as role,
+        policy_score as value
+    from scored_sentences
+)
+
+select * exclude (clusters)
+from estimate('observed', maximum := $maximum)
+where role is not null
+order by grp, role

@@ -1,0 +1,4 @@
+-- What running a policy prints.
+select * exclude (set_number, place)
+from position_curve
+order by set_number, grp, place
