@@ -1,0 +1,1 @@
+"""Extractive summaries from a position policy, and their evaluation on held-out clusters."""

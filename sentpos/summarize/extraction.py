@@ -1,0 +1,265 @@
+"""Run summarizers over a database's clusters, batch by batch."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+from duckdb import DuckDBPyConnection as Connection
+
+from sentpos import progress
+from sentpos.errors import QueryError
+from sentpos.queries import sets
+from sentpos.queries.catalog import Catalog
+from sentpos.queries.runner import Request
+from sentpos.schema.database import metadata
+from sentpos.summarize import clusters, learning, model, systems
+from sentpos.summarize.clusters import Clusters, Integers, Lexicon
+from sentpos.summarize.model import Applied, Model
+from sentpos.summarize.ngrams import Grams
+from sentpos.summarize.systems import SYSTEMS, Budget
+from sentpos.text.words import first_words
+
+DEFAULT_WORDS = 100
+ONE_BUDGET = "give only one of --words, --sentences, --rate and --reference-length."
+MOST_WORDS = 3_000_000  # in one cluster
+
+
+@dataclass(frozen=True)
+class Length:
+    """How long summaries are to be. With none of the three, as long as the reference."""
+
+    words: int | None = None
+    sentences: int | None = None
+    rate: float | None = None
+
+    def __post_init__(self) -> None:
+        given = [value for value in vars(self).values() if value is not None]
+        if len(given) > 1:
+            raise QueryError(ONE_BUDGET)
+        if any(not 0 < value < 2**31 for value in given) or (self.rate or 0) > 1:
+            raise QueryError(
+                "--words and --sentences must be positive, and --rate between 0 and 1."
+            )
+
+    @classmethod
+    def of(
+        cls, words: int | None, sentences: int | None, rate: float | None, *, reference_length: bool
+    ) -> "Length":
+        """The budget of `summarize`, which is in words unless told otherwise."""
+        length = cls(words, sentences, rate)
+        if reference_length and length != cls():
+            raise QueryError(ONE_BUDGET)
+        return length if reference_length or length != cls() else cls(DEFAULT_WORDS)
+
+    @property
+    def label(self) -> str:
+        """Its name in signatures."""
+        return next((f"{value} {name}" for name, value in vars(self).items() if value), "reference")
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What `summarize` and `evaluate` share."""
+
+    length: Length
+    cut: bool = False
+    policy: str | Path | None = None  # a query to learn, or a saved .json file
+    summaries: str | None = None  # the set that it is learned from
+    links: str | None = None
+    against: str | None = None  # the references, if they are another set
+    folds: int | None = None
+    seed: int = 0
+
+
+@dataclass
+class Batch:
+    """Some clusters, their references, and what each system took."""
+
+    ids: pl.DataFrame
+    references: pl.DataFrame
+    budget: Budget
+    extracts: dict[str, pl.DataFrame] = field(default_factory=dict)
+
+
+class Extractor:
+    """Holds the models, each for the fold that it has not seen."""
+
+    def __init__(
+        self,
+        connection: Connection,
+        catalog: Catalog,
+        settings: Settings,
+        names: Sequence[str],
+        *,
+        scoring: bool = False,
+        given: Model | None = None,
+    ) -> None:
+        if unknown := set(names) - set(SYSTEMS):
+            raise QueryError(
+                f"unknown system '{min(unknown)}'. The systems are: {', '.join(SYSTEMS)}."
+            )
+        self.connection, self.settings, self.names = connection, settings, names
+        self.lexicon = Lexicon.read(connection)
+        self.sizes = clusters.sizes(connection).with_columns(fold=0)
+        if self.sizes["source_words"].gt(MOST_WORDS).any():
+            raise QueryError(f"a cluster is past the summarizer's limit of {MOST_WORDS:,} words.")
+        self.signature: dict[str, object] = {
+            "length": settings.length.label,
+            "cut": settings.cut or None,
+        }
+        self.reference_set = None
+        if scoring or "oracle" in names or settings.length == Length():
+            chosen = settings.against or settings.summaries
+            self.reference_set = sets.choose(
+                connection, [chosen] if chosen else [], None, "summaries"
+            )[0][0]
+        self.signature |= {
+            "references": self.reference_set,
+            "seed": settings.seed if "random" in names else None,
+        }
+        self.models: dict[int, Applied] = {}
+        if {"policy", "coverage"} & {*names}:
+            language = metadata(connection)["language"]
+            learnt = {0: given} if given else self._models(catalog, scoring=scoring)
+            self.signature.setdefault("policy", learnt[0].label)
+            self.models = {
+                fold: Applied(one, self.lexicon, language) for fold, one in learnt.items()
+            }
+
+    def _models(self, catalog: Catalog, *, scoring: bool) -> dict[int, Model]:
+        settings, facts = self.settings, metadata(self.connection)
+        policy = settings.policy
+        # The shipped policy was learned on CSTNews, so there it is learned again without each cluster.
+        if policy is None:
+            policy = "aligned-once" if scoring or facts["corpus"] == "CSTNews" else model.SHIPPED
+        if str(policy).lower().endswith(".json"):
+            saved = Model.read(Path(policy))
+            if scoring and saved.corpus == facts["corpus"]:
+                raise QueryError(
+                    f"{policy} was learned on {saved.corpus}, so it cannot be scored there. Name its query instead."
+                )
+            return {0: saved}
+        self.sizes, protocol = learning.with_folds(self.sizes, settings.folds, own_split=scoring)
+        models, signature = learning.learn(
+            self.connection, catalog, request(policy, settings), self.sizes, self.lexicon
+        )
+        self.signature |= {"policy": signature["query"], "protocol": protocol}
+        self.signature |= {key: signature.get(key) for key in ("hash", "summaries", "links")}
+        return models
+
+    def batches(self) -> Iterator[Batch]:
+        """Summarize every held-out cluster that has what its budget and the systems need."""
+        chosen = self.sizes.filter(pl.col("fold") >= 0)
+        if self.reference_set:
+            query = "select cluster_key from _store.summaries where summary_set = $1 and document_key is null"
+            has_reference = pl.DataFrame(self.connection.sql(query, params=[self.reference_set]))
+            wanted, chosen = (
+                len(chosen),
+                chosen.join(has_reference, "cluster_key", "semi", maintain_order="left"),
+            )
+            if chosen.is_empty():
+                raise QueryError(
+                    f"the set {self.reference_set} has no summaries of whole clusters."
+                )
+            if len(chosen) < wanted:
+                progress.log.warning(
+                    "%s clusters have no %s summary and are left out.",
+                    wanted - len(chosen),
+                    self.reference_set,
+                )
+        with progress.bar("Summarizing", len(chosen)) as bar:
+            for ids in clusters.batches(chosen):
+                yield self._batch(ids)
+                bar.update(len(ids))
+
+    def _batch(self, ids: pl.DataFrame) -> Batch:
+        keys, length = ids["cluster_key"].to_list(), self.settings.length
+        sources = clusters.read(self.connection, keys)
+        references = (
+            clusters.summaries(self.connection, keys, self.reference_set)
+            if self.reference_set
+            else pl.DataFrame()
+        )
+        source_words = ids["source_words"].to_numpy()
+        if length == Length():
+            wanted = clusters.mean_lengths(references, sources.keys)
+        else:
+            wanted = (
+                source_words * length.rate
+                if length.rate
+                else np.full(len(keys), length.words or length.sentences)
+            )
+        budget = Budget(
+            np.maximum(np.round(wanted), 1).astype(np.int64),
+            bool(length.sentences),
+            self.settings.cut,
+        )
+        words = budget.sizes * (
+            source_words / np.bincount(sources.cluster) if length.sentences else 1.0
+        )
+        folds = ids["fold"].to_numpy()[sources.cluster]
+        scores = np.zeros(len(folds))
+        for fold in np.unique(folds) if self.models else ():
+            scores[folds == fold] = model.scores_at(
+                self.models[fold].model.positions, sources.column("position")[folds == fold]
+            )
+        batch = Batch(ids, references, budget)
+        grams = Grams(sources, self.lexicon) if {*self.names} - {"lead", "random"} else None
+        for name in self.names:
+            if grams is None or name in {"lead", "random"}:
+                scorer = (
+                    systems.lead(sources)
+                    if name == "lead"
+                    else systems.random(sources, self.settings.seed)
+                )
+            elif name == "policy":
+                scorer = systems.policy(grams, scores)
+            elif name == "oracle":
+                scorer = systems.coverage(grams, grams.labels(references), exponent=1)
+            else:
+                features, chances = grams.features(scores, words), np.zeros(len(grams.gram))
+                for fold in np.unique(folds):
+                    rows = (folds == fold)[grams.sentence]
+                    chances[rows] = self.models[fold].chances(grams, features, rows)
+                scorer = systems.coverage(grams, chances)
+            batch.extracts[name] = _extract(
+                sources, systems.select(sources, scorer, budget), budget
+            )
+        return batch
+
+
+def request(policy: str | Path, settings: Settings) -> Request:
+    """The query that a policy is learned from."""
+    return Request(
+        policy, summaries=[settings.summaries] if settings.summaries else [], links=settings.links
+    )
+
+
+def _extract(sources: Clusters, steps: Integers, budget: Budget) -> pl.DataFrame:
+    """The sentences taken, each document's together and in order."""
+    taken = (
+        sources.rows.with_columns(
+            step=steps, size=budget.sizes[sources.cluster], summary_id="cluster_key"
+        )
+        .filter(pl.col("step") > 0)
+        .sort("cluster_key", "step")
+    )
+    opening = pl.min("position").over("document_key")
+    return cut(taken, budget).sort("cluster_key", opening, "document_order", "position")
+
+
+def cut(sentences: pl.DataFrame, budget: Budget) -> pl.DataFrame:
+    """Keep each summary's sentences, in their given order, as far as its `size` allows."""
+    if not budget.cut:
+        return sentences
+    cost = pl.repeat(1, pl.len()) if budget.in_sentences else pl.col("word_count").cast(pl.Int64)
+    room = pl.col("size") - (cost.cum_sum() - cost).over("summary_id")
+    kept = sentences.with_columns(room=room).filter(pl.col("room") > 0)
+    if budget.in_sentences:
+        return kept
+    return kept.with_columns(
+        text=first_words(kept["text"], kept["room"]),
+        word_count=pl.min_horizontal("word_count", "room"),
+    )

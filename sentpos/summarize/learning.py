@@ -1,0 +1,105 @@
+"""Learn a policy from a database, leaving out the clusters that it will be applied to."""
+
+import numpy as np
+import polars as pl
+from duckdb import DuckDBPyConnection as Connection
+
+from sentpos import progress
+from sentpos.errors import QueryError
+from sentpos.queries import runner
+from sentpos.queries.catalog import Catalog
+from sentpos.queries.result import Signature
+from sentpos.schema import ddl
+from sentpos.schema.database import metadata
+from sentpos.summarize import clusters, model
+from sentpos.summarize.clusters import Lexicon
+from sentpos.summarize.model import Model
+from sentpos.summarize.ngrams import Grams
+
+TRAINING_ONLY, UNUSED = -1, -2  # folds that are never summarized
+LEAVE_ONE_OUT_UP_TO = 60  # clusters
+TRAINING_WORDS = 250_000  # the position scores use every training cluster; the model, a sample
+LAST_POSITION = 200
+
+POSITION_SUMS = f"""
+select folds.fold, least(position, {LAST_POSITION}) as place, count(*), round(sum(policy_score), 6)
+from scored_sentences
+inner join temp.folds using (cluster_key)
+group by all order by all
+"""
+
+
+def with_folds(
+    sizes: pl.DataFrame, folds: int | None, *, own_split: bool
+) -> tuple[pl.DataFrame, str]:
+    """Give each cluster a fold. Returns the protocol's name too."""
+    split = pl.col("split").str.to_lowercase()
+    if own_split and folds is None and {"train", "test"} <= set(sizes.select(split).to_series()):
+        fold = split.replace_strict({"test": 0, "train": TRAINING_ONLY}, default=UNUSED)
+        return sizes.with_columns(fold=fold), "train-test"
+    if len(sizes) < 2 or (folds is not None and not 2 <= folds <= 100):
+        raise QueryError("learning on held-out clusters needs two clusters, and 2 to 100 --folds.")
+    count = min(folds or (len(sizes) if len(sizes) <= LEAVE_ONE_OUT_UP_TO else 10), len(sizes))
+    protocol = "leave-one-out" if count == len(sizes) else f"{count}-fold"
+    return sizes.with_columns(fold=pl.int_range(pl.len()) % count), protocol
+
+
+def learn(
+    connection: Connection,
+    catalog: Catalog,
+    request: runner.Request,
+    sizes: pl.DataFrame,
+    lexicon: Lexicon,
+) -> tuple[dict[int, Model], Signature]:
+    """For each fold from 0, a model that has seen nothing of it. With no such fold, one model of all."""
+    ddl.with_frame(
+        connection,
+        "create or replace temp table folds as from _frame",
+        sizes.select("cluster_key", "fold"),
+    )
+    if catalog.find(request.name).kind != "policy":
+        raise QueryError(f"{request.name} is not a policy.")
+    result = runner.run(connection, catalog, request, POSITION_SUMS)
+    sums = np.array(list(result.rows), float).reshape(-1, 4)
+    usable = sizes.filter(pl.col("fold") != UNUSED)
+    pool = (
+        usable.filter(pl.col("fold") == TRAINING_ONLY)
+        if TRAINING_ONLY in usable["fold"]
+        else usable
+    )
+    shuffled = pool.sort(pl.col("cluster_key").cast(pl.Int64) * 2654435761 % 2**32)
+    sample = shuffled.filter(
+        (pl.col("source_words").cum_sum() <= TRAINING_WORDS) | (pl.int_range(pl.len()) < 4)
+    )
+    sample = sample.sort("cluster_key")
+    keys = sample["cluster_key"].to_list()
+    grams = Grams(clusters.read(connection, keys), lexicon)
+    references = clusters.summaries(connection, keys, result.signature["summaries"][0])
+    labels, budgets = (
+        grams.labels(references),
+        clusters.mean_lengths(references, grams.clusters.keys),
+    )
+    cluster = grams.clusters.cluster[grams.sentence]
+    facts, models = metadata(connection), {}
+    targets = sorted(fold for fold in set(sizes["fold"]) if fold >= 0) or [0]
+    with progress.bar("Learning", len(targets), "folds") as bar:
+        for fold in targets:
+            others = sums[(sums[:, 0] != fold) & (sums[:, 0] != UNUSED)]
+            places = others[:, 1].astype(int) - 1
+            positions = model.position_scores(
+                *(np.bincount(places, others[:, n]).astype(float) for n in (2, 3))
+            )
+            rows = ((sample["fold"].to_numpy() != fold) & (budgets > 0))[cluster]
+            if not rows.any():
+                raise QueryError(
+                    "too few clusters have a summary of the whole cluster to learn from."
+                )
+            features = grams.features(
+                model.scores_at(positions, grams.clusters.column("position")), budgets
+            )
+            learnt = model.fit(grams, features, labels, rows)
+            models[fold] = Model(
+                result.signature["query"], facts["corpus"], facts["language"], positions, *learnt
+            )
+            bar.update()
+    return models, result.signature

@@ -1,0 +1,144 @@
+"""A learned policy: position scores, and the model that turns them into expected matches."""
+
+import json
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from sentpos import logistic
+from sentpos.errors import InputError
+from sentpos.logistic import Floats
+from sentpos.schema.database import digest
+from sentpos.summarize.clusters import Integers, Lexicon
+from sentpos.summarize.ngrams import FEATURES, KINDS, Grams, find
+
+SHIPPED = Path(__file__).with_name("cstnews-policy.json")
+FILE_FORMAT = 1
+PRIOR_SENTENCES = 20  # how strongly a position's mean is pulled to that of the positions after it
+SHORTEST_TAIL = 100  # sentences
+WORD_RIDGES = (4, 15, 15)  # for a word alone, first in a pair, and second in a pair
+FEWEST_CLUSTERS = 3  # in which a word must occur to get its own effect
+
+
+@dataclass(frozen=True)
+class Model:
+    """Everything that was learned. It is saved as JSON."""
+
+    policy: str
+    corpus: str
+    language: str
+    positions: list[float]  # from position 1; the last stands for all later ones
+    weights: list[list[float]]  # for each kind of gram
+    words: dict[str, list[float]]  # what a word adds to the log odds, in each of its three roles
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        """Read a saved policy."""
+        try:
+            saved = json.loads(path.read_bytes())
+            if saved.pop("format") != FILE_FORMAT:
+                raise ValueError("it was saved by a later sentpos")
+            model = cls(**saved)
+            numbers = (
+                np.array(model.weights, float).reshape(len(KINDS), FEATURES + 1),
+                np.array(model.positions, float).reshape(len(model.positions)).max(),
+                np.array([*model.words.values()], float).reshape(len(model.words), 3),
+            )
+            if not all(np.isfinite(part).all() for part in numbers) or min(model.positions) < 0:
+                raise ValueError("its numbers are out of range")
+        except (OSError, ValueError, TypeError, KeyError, AttributeError) as error:
+            raise InputError(f"{path} is not a policy that --save-policy wrote: {error}") from error
+        return model
+
+    def text(self) -> str:
+        """The content of a policy file."""
+        return (
+            json.dumps(
+                {"format": FILE_FORMAT} | asdict(self), ensure_ascii=False, separators=(",", ":")
+            )
+            + "\n"
+        )
+
+    @cached_property
+    def label(self) -> str:
+        """Its name in signatures."""
+        return f"{self.policy} on {self.corpus} ({digest(self.text())})"
+
+
+class Applied:
+    """A model, tied to one database's word keys."""
+
+    def __init__(self, model: Model, lexicon: Lexicon, language: str) -> None:
+        self.model = model
+        known = pl.Series(list(model.words) if language == model.language else [], dtype=pl.String)
+        self.keys = np.flatnonzero(lexicon.words.is_in(known.implode()).to_numpy())
+        effects = [model.words[word] for word in lexicon.words.gather(self.keys)]
+        self.effects = np.array([*effects, [0, 0, 0]])  # the last row serves unknown words
+
+    def chances(self, grams: Grams, features: Floats, rows: NDArray[np.bool_]) -> Floats:
+        """For the chosen occurrences, the chance that a summary fills the slot."""
+        odds = _log_odds(grams, features, self.model.weights)
+        known = find(self.keys, grams.word)
+        for role, (applies, word) in enumerate(_roles(grams)):
+            odds += applies * self.effects[known[word], role]
+        return logistic.chance(odds[rows])
+
+
+def scores_at(positions: list[float], position: Integers) -> Floats:
+    """Each sentence's policy score."""
+    return np.asarray(np.array(positions)[np.minimum(position, len(positions)) - 1])
+
+
+def position_scores(counts: Floats, sums: Floats) -> list[float]:
+    """Smoothed means by position, scaled to at most 1, so that a thin position cannot stand out."""
+    reached = np.flatnonzero(counts)
+    if not len(reached):
+        return [1.0]
+    counts, sums = counts[: reached[-1] + 1], sums[: reached[-1] + 1]
+    later_counts, later_sums = np.cumsum(counts[::-1])[::-1], np.cumsum(sums[::-1])[::-1]
+    last = max(int((later_counts >= SHORTEST_TAIL).sum()) - 1, 0)
+    priors = (later_sums / later_counts)[np.minimum(np.arange(len(counts)), last)]
+    means = np.append((sums + PRIOR_SENTENCES * priors) / (counts + PRIOR_SENTENCES), priors[-1])
+    means -= min(means.min(), 0)
+    return [round(float(mean), 4) for mean in (means / means.max() if means.max() else means + 1)]
+
+
+def fit(
+    grams: Grams, features: Floats, labels: Floats, rows: NDArray[np.bool_]
+) -> tuple[list[list[float]], dict[str, list[float]]]:
+    """The weights and word effects, from the chosen occurrences alone."""
+    kinds = [rows & (grams.kind == kind) for kind in range(len(KINDS))]
+    weights = [logistic.fit(features[chosen], labels[chosen]).tolist() for chosen in kinds]
+    odds = _log_odds(grams, features, weights)
+    keys, number = np.unique(grams.word, return_inverse=True)
+    seen = np.unique(grams.gram[rows & ~grams.is_pair])
+    is_common = np.bincount(number[seen], minlength=len(keys)) >= FEWEST_CLUSTERS
+    effects = []
+    for ridge, (applies, word) in zip(WORD_RIDGES, _roles(grams), strict=True):
+        # One Newton step for each word, on what the model has not yet explained.
+        chances, owner, chosen = logistic.chance(odds), number[word], applies & rows
+        gradient = np.bincount(owner[chosen], (labels - chances)[chosen], len(keys))
+        curvature = np.bincount(owner[chosen], (chances * (1 - chances))[chosen], len(keys))
+        effects.append(np.round(is_common * gradient / (curvature + ridge), 2) + 0)
+        odds += applies * effects[-1][owner]
+    names = grams.lexicon.words.gather(keys[is_common])
+    return weights, dict(
+        sorted(zip(names, np.column_stack(effects)[is_common].tolist(), strict=True))
+    )
+
+
+def _log_odds(grams: Grams, features: Floats, weights: list[list[float]]) -> Floats:
+    matrix = np.array(weights)
+    return np.asarray(
+        (features @ matrix[:, 1:].T)[np.arange(len(features)), grams.kind] + matrix[grams.kind, 0]
+    )
+
+
+def _roles(grams: Grams) -> list[tuple[NDArray[np.bool_], Integers]]:
+    left, right = grams.left[grams.gram], grams.right[grams.gram]
+    return [(~grams.is_pair, left), (grams.is_pair, left), (grams.is_pair, right)]

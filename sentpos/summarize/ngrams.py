@@ -1,0 +1,175 @@
+"""The words and word pairs of some clusters, and what may predict their use in a summary."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from sentpos.logistic import Floats
+from sentpos.summarize.clusters import Clusters, Integers, Lexicon
+
+KINDS = ("content words", "stop words", "pairs", "pairs of stop words")
+FEATURES = 27
+
+
+def _flatten(rows: pl.DataFrame) -> tuple[Integers, Integers]:
+    """Each token's word key and row."""
+    words = rows["words"].explode(empty_as_null=False).to_numpy().astype(np.int64)
+    return words, np.repeat(np.arange(len(rows)), rows["word_count"].to_numpy())
+
+
+def _group(keys: Integers) -> tuple[Integers, Integers, Integers]:
+    """For each key its group and how many equal keys precede it; for each group its first index."""
+    order = pl.Series(keys).arg_sort().to_numpy().astype(np.int64)  # stable
+    opens = np.ones(len(keys), bool)
+    opens[1:] = np.diff(keys[order]) != 0
+    starts, numbers = np.flatnonzero(opens), np.cumsum(opens) - 1
+    group, earlier = np.empty_like(keys), np.empty_like(keys)
+    group[order], earlier[order] = numbers, np.arange(len(keys)) - starts[numbers]
+    return group, earlier, order[starts]
+
+
+@dataclass
+class Grams:
+    """Every occurrence of a word, then of a word pair, within a sentence.
+
+    A gram that occurs c times has c slots. Slot k stands for "the summary has it over k times".
+    """
+
+    clusters: Clusters
+    lexicon: Lexicon
+
+    def __post_init__(self) -> None:
+        self.words, rows = _flatten(self.clusters.rows)
+        self.word_keys = self.clusters.cluster[rows] << 32 | self.words
+        word, word_earlier, word_first = _group(self.word_keys)
+        left = np.flatnonzero(rows[1:] == rows[:-1])
+        self.pair_keys = word[left] << 32 | word[left + 1]
+        pair, pair_earlier, pair_first = _group(self.pair_keys)
+        self.word_keys, self.pair_keys = self.word_keys[word_first], self.pair_keys[pair_first]
+        tokens = np.arange(len(rows))
+        # By occurrence.
+        self.gram = np.concatenate([word, pair + len(word_first)])
+        self.earlier = np.concatenate([word_earlier, pair_earlier])
+        self.sentence = np.concatenate([rows, rows[left]])
+        starts = np.cumsum(self.clusters.lengths) - self.clusters.lengths
+        self.offset = np.concatenate([tokens, left + 1]) - starts[self.sentence]
+        self.is_pair = np.arange(len(self.gram)) >= len(rows)
+        # By gram. A word is its own left and right part.
+        self.left = word[np.concatenate([word_first, left[pair_first]])]
+        self.right = word[np.concatenate([word_first, left[pair_first] + 1])]
+        self.word = self.word_keys & 0xFFFFFFFF
+        self.count = np.bincount(self.gram, minlength=len(self.left))
+        self.first_slot = np.cumsum(self.count) - self.count
+        self.slot = self.first_slot[self.gram] + self.earlier
+        is_stop = self.lexicon.is_stop[self.word]
+        self.kind = 2 * self.is_pair + (is_stop[self.left] & is_stop[self.right])[self.gram]
+
+    def _earlier_within(self, unit: Integers) -> Integers:
+        """How often each occurrence's gram came before in the same sentence or document."""
+        by_slot = np.empty_like(unit)
+        by_slot[self.slot] = unit
+        opens = np.ones(len(unit), bool)
+        opens[1:] = by_slot[1:] != by_slot[:-1]
+        opens[self.first_slot] = True
+        index = np.arange(len(unit))
+        return np.asarray((index - np.maximum.accumulate(np.where(opens, index, 0)))[self.slot])
+
+    @cached_property
+    def repeat(self) -> Integers:
+        """How often each occurrence's gram came before in its sentence."""
+        return self._earlier_within(self.sentence)
+
+    def labels(self, references: pl.DataFrame) -> Floats:
+        """For each occurrence, the share of the cluster's references that fill its slot."""
+        words, rows = _flatten(references)
+        cluster = np.searchsorted(self.clusters.keys, references["cluster_key"].to_numpy())
+        summary = references["summary_id"].to_numpy().astype(np.int64)
+        word = find(self.word_keys, cluster[rows] << 32 | words)
+        left = np.flatnonzero((rows[1:] == rows[:-1]) & (word[1:] >= 0) & (word[:-1] >= 0))
+        pair = find(self.pair_keys, word[left] << 32 | word[left + 1])
+        gram = np.concatenate([word[word >= 0], pair[pair >= 0] + len(self.word_keys)])
+        owner = summary[np.concatenate([rows[word >= 0], rows[left][pair >= 0]])]
+        earlier = _group(owner << 32 | gram)[1]
+        filled = (self.first_slot[gram] + earlier)[earlier < self.count[gram]]
+        sizes = np.bincount(
+            cluster[np.unique(summary, return_index=True)[1]], minlength=len(self.clusters.keys)
+        )
+        share = np.bincount(filled, minlength=len(self.slot))[self.slot]
+        return np.asarray(share / np.maximum(sizes, 1)[self.clusters.cluster[self.sentence]])
+
+    def _total(self, values: Floats) -> Floats:
+        return np.bincount(self.gram, values, len(self.count)).astype(np.float64)
+
+    def _best(self, values: Floats) -> Floats:
+        best = np.zeros(len(self.count))
+        np.maximum.at(best, self.gram, values)
+        return best
+
+    def features(self, scores: Floats, budgets: Floats) -> Floats:
+        """A row for each occurrence's slot, from sentences' policy scores and clusters' budgets."""
+        clusters, sentence = self.clusters, self.sentence
+        cluster = clusters.cluster[sentence]
+        score = scores[sentence]
+        opens_document = self._earlier_within(clusters.column("document_key")[sentence]) == 0
+        documents = clusters.column("cluster_documents")[sentence]
+        spread = self._total(opens_document / documents)
+        early_spread = self._total(opens_document * score / documents)
+        log_count = np.log(self.count)
+        stem = _group(self.word_keys >> 32 << 32 | self.lexicon.stem[self.word])[0]
+        stem_count = np.log(np.bincount(stem, self.count[: len(stem)]))[stem]
+        # A sentence is central if its content words, and its pairs, recur elsewhere.
+        central = []
+        for kind, recurrence in ((0, log_count), (0, spread), (2, log_count)):
+            chosen = self.kind == kind
+            total = np.bincount(sentence, chosen * recurrence[self.gram], len(scores))
+            mean = total / (np.bincount(sentence, chosen, len(scores)) + 2)
+            best = np.zeros(len(budgets))
+            np.maximum.at(best, clusters.cluster, mean)
+            central.append((mean / (best[clusters.cluster] + 0.05))[sentence])
+        source_words = np.bincount(clusters.cluster, clusters.lengths * scores, len(budgets))
+        rate = np.log(np.clip(budgets / (source_words + 1), 0.01, 2))[cluster]
+        weighted = np.log(self._total(score) + 0.01)
+        letters = np.minimum(self.lexicon.letters[self.word], 12) / 12
+        is_content = ~self.lexicon.is_stop[self.word]
+        left, right = self.left, self.right
+        by_gram = np.column_stack(
+            [
+                log_count,
+                self.count == 1,
+                weighted,
+                spread,
+                early_spread,
+                self._best(score),
+                *(self._best(values) for values in central),
+                self._best(central[0] * score),
+                self._total(clusters.column("has_quote")[sentence].astype(float)) / self.count,
+                self._total(np.log1p(clusters.lengths)[sentence]) / self.count,
+                self._best(score / (1 + self.offset / 10)),
+                stem_count[left] * is_content[left] + stem_count[right] * is_content[right],
+                np.minimum(log_count[left], log_count[right]),
+                np.minimum(early_spread[left], early_spread[right]),
+                letters[left] + letters[right],
+                self.lexicon.is_number[self.word[left]] | self.lexicon.is_number[self.word[right]],
+                is_content[left],
+                is_content[right],
+            ]
+        )
+        slot = np.log1p(self.earlier)
+        by_slot = [
+            slot,
+            slot * slot,
+            self.earlier == 0,
+            slot * log_count[self.gram],
+            rate,
+            rate * slot,
+            np.log(documents),
+        ]
+        return np.column_stack([by_gram[self.gram], *by_slot])
+
+
+def find(known: Integers, keys: Integers) -> Integers:
+    """Each key's index among the sorted known keys, or -1."""
+    index = np.searchsorted(known, keys)
+    return np.where(np.append(known, -1)[index] == keys, index, -1)
