@@ -1,0 +1,1 @@
+"""The position study: the queries behind a report, and what they found."""

@@ -1,0 +1,65 @@
+"""The paper's statements, each worked out on the corpus at hand."""
+
+from collections.abc import Callable, Mapping
+
+from sentpos.queries.result import Result
+
+PAPER = (
+    "42%",
+    "89%",
+    "most",
+    "they do",
+    "alignment falls more softly than words",
+    "near 10",
+    "unstable",
+)
+
+
+def findings(
+    run: Callable[[str], Result], curves: Mapping[str, Result], *, beside_paper: bool
+) -> list[tuple[str, ...]]:
+    """Rows of statement, the paper's value if wanted, and ours. `curves` are on the absolute axis."""
+    rows = {name: result.records() for name, result in curves.items()}
+    links = [row for row in run("links-per-summary-sentence").records() if row["links"]]
+    few, linked = (
+        sum(row["n"] for row in links if row["links"] <= 5),
+        sum(row["n"] for row in links),
+    )
+    start = run("plateau").records()[0]["plateau_start"]
+    ratios = [
+        f"{name} {curve[1]['mean'] / curve[0]['mean']:.2f}"
+        for name, curve in rows.items()
+        if len(curve) > 1 and curve[0]["mean"]
+    ]
+    tail = [row for row in rows["aligned-once"] if 20 <= row["position"] <= 30]
+    ours = {
+        "Source sentences aligned to the summary": _share(run("share-aligned")),
+        "First sentences aligned": _share(run("first-aligned")),
+        "Aligned summary sentences with at most 5 links": f"{few:,} of {linked:,}",
+        "First sentences lead": "position 1 ranks "
+        + ", ".join(f"{curve[0]['rank']} on {name}" for name, curve in rows.items()),
+        "Position 2 relative to position 1": ", ".join(ratios) or "not measurable",
+        "The plateau starts at position": f"{start}, by the best-fitting line that falls and then stays flat"
+        if start
+        else "none: the curve does not fall",
+        "Positions 20 to 30": (
+            f"the share aligned ranges from {min(r['mean'] for r in tail):.2f} to {max(r['mean'] for r in tail):.2f}, "
+            f"while n falls from {tail[0]['n']:,} to {tail[-1]['n']:,}"
+            if tail
+            else "no document is that long"
+        ),
+    }
+    if beside_paper:
+        return [
+            (statement, theirs, value)
+            for (statement, value), theirs in zip(ours.items(), PAPER, strict=True)
+        ]
+    return list(ours.items())
+
+
+def _share(result: Result) -> str:
+    row = result.records()[0]
+    interval = (
+        f"; 95% interval {row['low']:.1%} to {row['high']:.1%}" if row["low"] is not None else ""
+    )
+    return f"{row['mean']:.1%} ({row['total']:,.0f} of {row['n']:,}{interval})"
