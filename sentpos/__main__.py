@@ -1,0 +1,5 @@
+"""`python -m sentpos`."""
+
+from sentpos.cli import main
+
+main()
