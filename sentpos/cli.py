@@ -1,9 +1,11 @@
 """The command line: parses, calls and prints."""
 
+import gc
 import logging
 import os
 import signal
 import sys
+from contextlib import suppress
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
@@ -112,7 +114,7 @@ class Printer(Verbs[None]):
         if self.chart:
             from sentpos.report import charts, images
 
-            images.save(images.spec(charts.chart(result.frame(), result.about)), [self.chart])
+            images.save(charts.chart(result.frame(), result.about), self.chart)
         if self.with_rows and self.file:
             output.save(result, self.file, self.style)
         elif self.with_rows:
@@ -661,12 +663,17 @@ def main() -> None:
     log.addHandler(_Notes())
     log.setLevel(logging.INFO)
     log.propagate = False
+    gc.set_threshold(200_000)  # imports and loading make many objects, and next to no cycles
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
+    status: object = 0
     try:
         app(prog_name="sentpos")
     except SentposError as error:
         log.error("error: %s", error)
-        sys.exit(1)
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        status = 1
+    except SystemExit as stop:
+        status = stop.code
+    with suppress(BrokenPipeError):
+        sys.stdout.flush()
+    os._exit(status if isinstance(status, int) else 0)  # unloading the libraries would take longer than most queries

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     import polars as pl
 
     from sentpos.report.charts import Chart
+    from sentpos.report.press import Press
 
 T = TypeVar("T")
 Names = str | Sequence[str] | None
@@ -66,12 +67,14 @@ class Verbs(ABC, Generic[T]):
         **options: Any,
     ) -> Path:
         """Load, align if need be, and write the report and figures into a folder. Returns the page."""
+        from sentpos.report import press
+
         if sample == bool(sources):
             raise InputError("name a corpus, or pass --sample for the invented one.")
-        building.prepare_study(
-            self.database, sources or [building.SAMPLE], LoadOptions(**options), replace=replace
-        )
-        return self._report(Path(output) / "index.html", text, Path(output))
+        paths, chosen = sources or [building.SAMPLE], LoadOptions(**options)
+        with press.started() as drawing:
+            building.prepare_study(self.database, paths, chosen, replace=replace)
+            return self._report(drawing, Path(output) / "index.html", text, Path(output))
 
     def add_summaries(
         self,
@@ -360,13 +363,16 @@ class Verbs(ABC, Generic[T]):
 
     def report(self, output: Location = "report.html", *, text: bool = True) -> Path:
         """Write the explorer as one offline page."""
-        return self._report(Path(output), text, None)
+        from sentpos.report import press
 
-    def _report(self, path: Path, text: bool, folder: Path | None) -> Path:
-        from sentpos.study import gather
+        with press.started() as drawing:
+            return self._report(drawing, Path(output), text, None)
+
+    def _report(self, drawing: "Press", path: Path, text: bool, folder: Path | None) -> Path:
+        from sentpos.study.gather import Study
 
         with self.database.read() as connection:
-            gather.write(connection, self.catalog, path, with_text=text, folder=folder)
+            Study(connection, self.catalog, drawing, text, folder).write(path)
         log.info("Wrote %s.%s", path, " It holds source text; --no-text leaves that out." * text)
         return path
 
@@ -414,5 +420,5 @@ class Corpus(Verbs["pl.DataFrame"]):
         """Save a chart as PNG, SVG, PDF or offline HTML. Unlike altair's, this HTML keeps text as text."""
         from sentpos.report import images
 
-        images.save(images.spec(chart), [Path(file)])
+        images.save(chart, Path(file))
         return Path(file)

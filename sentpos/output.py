@@ -52,6 +52,12 @@ def cell(value: Any) -> str:
     return "" if value is None else printable(re.sub(r"[\n\t]", " ", str(value)))
 
 
+def script_json(value: object) -> str:
+    """JSON that is safe inside a script element: no text in it can close the element."""
+    text = json.dumps(value, ensure_ascii=False, separators=(",", ":"), default=str)
+    return text.replace("<", "\\u003c")
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A draft that takes the path's place only if the block ends well."""

@@ -2,11 +2,13 @@
 
 import logging
 import sys
-from typing import TYPE_CHECKING, Never
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Never, TypeVar
 
 if TYPE_CHECKING:
     from tqdm import tqdm
 
+T = TypeVar("T")
 log = logging.getLogger("sentpos")
 
 
@@ -23,3 +25,11 @@ def bar(description: str, total: int | None = None, unit: str = "clusters") -> "
         delay=0.2 if live else 10,
         mininterval=0.1 if live else 10,
     )
+
+
+def each(items: Sequence[T], description: str, unit: str) -> Iterator[T]:
+    """The items, under a bar."""
+    with bar(description, len(items), unit) as shown:
+        for item in items:
+            yield item
+            shown.update()

@@ -3,6 +3,7 @@
 -- row: an aspect, with the n links of the summary sentences that carry it
 -- needs: the aspect layer of CSTNews
 -- chart: aspect
+-- unit: Mean source position
 with labelled as (
     select distinct
         summary_id,

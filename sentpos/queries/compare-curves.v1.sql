@@ -4,6 +4,7 @@
 --   set score. A set's means add up to 1.
 -- policy: aligned-all
 -- chart: position, summary_set
+-- unit: Share
 with scoring as (
     select distinct
         set_number,

@@ -1,7 +1,7 @@
 """Chain a query and the shared steps that it names into one statement."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -29,6 +29,7 @@ class Statement(NamedTuple):
 
     sql: str
     steps: frozenset[str]
+    is_grouped: bool
 
     @property
     def hash(self) -> str:
@@ -57,29 +58,23 @@ def shared_steps() -> dict[str, str]:
 
 
 def compose(
-    text: str, policy: str = "", groups: Sequence[Group] = (), where: str | None = None
+    text: str, own: Mapping[str, str], groups: Sequence[Group] = (), where: str | None = None
 ) -> Statement:
-    """`text` with the steps that it needs. `policy` is the SQL of the step `policy_scores`."""
-    steps = shared_steps() | {
-        "policy_scores": _body(policy),
-        "selected_sentences": _selection(groups, where),
-    }
+    """`text` with the steps that it needs. `own` adds steps, such as `policy_scores`."""
+    steps = shared_steps() | {"selected_sentences": _selection(groups, where)}
+    steps |= {name: _body(sql) for name, sql in own.items()}
     needed = list(dict.fromkeys(_needs(text, steps, ())))
-    chain = [
-        f"{name} as {'not materialized ' * (name in INLINED)}(\n{steps[name]}\n)" for name in needed
-    ]
+    chain = [f"{n} as {'not materialized ' * (n in INLINED)}(\n{steps[n]}\n)" for n in needed]
     chain.append(f"result as (\n{_body(text)}\n)")
+    # A query supports --by if it passes the column grp on, which then takes the groups' names.
+    is_grouped = "grp" in _names(re.sub(r"grp as \w+", "", text))
     columns = "*"
-    returns_groups = "grp" in _names(re.sub(r"grp as \w+", "", text))
-    if re.search(r"(?m)^\s*grp,?$|select grp,", text) or text == steps["policy_result"]:
+    if is_grouped:
         parts = ["grp"] if len(groups) == 1 else [f"grp.g{n}" for n in range(len(groups))]
-        named = [
-            f"{part} as {quote(group.name)}" for part, group in zip(parts, groups, strict=True)
-        ]
+        named = [f"{part} as {quote(g.name)}" for part, g in zip(parts, groups, strict=True)]
         columns = ", ".join([*named, "* exclude (grp)"])
-    return Statement(
-        "with " + ",\n\n".join(chain) + f"\n\nselect {columns} from result", frozenset(needed)
-    )
+    sql = "with " + ",\n\n".join(chain) + f"\n\nselect {columns} from result"
+    return Statement(sql, frozenset(needed), is_grouped)
 
 
 def _body(text: str) -> str:
@@ -108,7 +103,6 @@ def _selection(groups: Sequence[Group], where: str | None) -> str:
         if group.is_list:
             items = f"list_distinct({group.expression})"
             rows = f"(select *, unnest(if(len({items}) > 0, {items}, [null])) as _item{number} from {rows})"
-    struct = "{" + ", ".join(f"'g{number}': {value}" for number, value in enumerate(values)) + "}"
-    return (
-        f"select *, {struct if len(values) > 1 else values[0] if values else 0} as grp\nfrom {rows}"
-    )
+    fields = ", ".join(f"'g{number}': {value}" for number, value in enumerate(values))
+    grp = f"{{{fields}}}" if len(values) > 1 else "".join(values) or "0"
+    return f"select *, {grp} as grp\nfrom {rows}"

@@ -8,6 +8,7 @@
 -- policy: keywords
 -- parameters: most = 15
 -- chart: k, measure
+-- unit: Share
 with placed as (
     select
         cluster_key,

@@ -1,10 +1,11 @@
 -- kind: analysis
--- purpose: Does a layer matter once position is held fixed, and position once the layer and length are?
+-- purpose: Effects of layers and of position, each with the other held fixed
 -- row: an effect on the alignment rate (mean), as the slope of a linear model with a fixed effect
 --   for each stratum of what is held fixed, and a cluster-robust interval. Position is held at
 --   its exact value and length at its fifth; the effect of position is that of being in the first three.
 -- needs: the layers of CSTNews
--- chart: layer, effect
+-- chart: effect, layer
+-- unit: Change in the share aligned
 with marked as (
     select
         grp,

@@ -2,7 +2,8 @@
 -- purpose: Types of manual links, by the source sentence's position
 -- row: a type and a band of positions; mean is the share of the band's n links with that type
 -- needs: the manual links of CSTNews
--- chart: type, positions
+-- chart: positions, type
+-- unit: Share
 with typed as (
     select
         selected_sentences.grp,

@@ -31,7 +31,7 @@ def install(connection: Connection) -> None:
 
 
 def _install(connection: Connection, policy: catalog.Query) -> None:
-    statement = compose(shared_steps()["policy_result"], policy.text)
+    statement = compose(shared_steps()["policy_result"], {"policy_scores": policy.text})
     values = {
         "summaries": "(select sets from macro_sets)",
         "links": "(select method from macro_links)",

@@ -112,12 +112,12 @@ def plan(
     if request.where and connection:
         _column_type(connection, request.where, "--where")
     text = body or (shared_steps()["policy_result"] if is_policy else query.text)
-    statement = compose(text, policy.text, groups, request.where)
+    statement = compose(text, {"policy_scores": policy.text}, groups, request.where)
     uses_policy = "policy_scores" in statement.steps
     declared = DEFAULTS | (policy.parameters if uses_policy else {}) | query.parameters
     wanted = statement.parameters
     unused = {
-        "--by": bool(groups) and not body and "* exclude (grp) from result" not in statement.sql,
+        "--by": groups and not statement.is_grouped,
         "--where": request.where and "selected_sentences" not in statement.steps,
         "--axis": request.axis and "axis" not in wanted,
         "--policy": request.policy and (is_policy or not uses_policy),
@@ -172,6 +172,7 @@ def run(
         "measure": policy.purpose if policy and policy is not query else None,
         "axis": values.get("axis"),
         "chart": query.header.get("chart"),
+        "unit": query.header.get("unit"),
         "groups": [group.name for group in settled.groups],
     }
     return result
@@ -201,8 +202,7 @@ def _split(text: str) -> list[str]:
 
 
 def _group(connection: Connection | None, expression: str) -> Group:
-    kind = _column_type(connection, expression, "--by") if connection else expression
-    is_list = kind.endswith("]")
+    is_list = bool(connection and _column_type(connection, expression, "--by").endswith("]"))
     taken = expression.lower() in {"position", "n", "mean", "sd", "low", "high", "rank"}
     return Group(f"by_{expression}" if taken else expression, expression, is_list)
 

@@ -15,6 +15,7 @@ BLUE, GREEN, RED, GREY = "#0b62a4", "#1b8a5a", "#c8442b", "#8a939b"
 PALETTE = [BLUE, "#d55e00", "#009e73", "#a8508b", "#b07d00", "#3b9fd6", "#222222", "#7a5c3e"]
 DASHES = [[1, 0], [6, 3], [2, 2], [8, 3, 2, 3], [12, 4]]
 MOST_LINES = 8  # more groups than this get a panel each
+MOST_PANELS = 60
 AXIS_TITLES = {
     "absolute": "Sentence position",
     "normalized": "Position in the document, from 0 to 1 (each bin's upper end)",
@@ -25,44 +26,12 @@ AXIS_TITLES = {
     "head-tail": "First 20 sentences, middle, and last 15",
 }
 LABELLED_AXES = ("paragraph-sentence", "head-tail")
+CURVE_NOTE = "Line: mean. Band: 95% interval, by cluster. Points grow with n."
+# Intervals on two or three clusters are huge, so the band stops a little above the data.
+CEILING = "isValid(datum.high) ? min(datum.high, datum.top > 0 ? datum.top * 1.5 : 1) : null"
 
-
-def chart(frame: pl.DataFrame, about: Mapping[str, Any], *, deviations: bool = False) -> Chart:
-    """The chart for a result. `deviations` adds the paper's lines at mean ± sd."""
-    named = [name.strip() for name in (about.get("chart") or "").split(",") if name.strip()]
-    value = about.get("value", "mean")
-    label = named[0] if named else "position"
-    if not {label, value, "n", "low", "high", *named} <= {*frame.columns}:
-        raise QueryError(
-            "this result has no chart: that needs a `chart:` header, with n, mean, low and high."
-        )
-    groups = [*about.get("groups", ()), *named[1:]]
-    parts = [pl.col(name).cast(pl.String).fill_null("(none)") for name in groups]
-    x = pl.col(label) if frame[label].dtype.is_numeric() else pl.col(label).cast(pl.String)
-    data = frame.select(
-        "n",
-        pl.col("low", "high", *(["sd"] if deviations else [])).cast(pl.Float64),
-        mean=pl.col(value).cast(pl.Float64),
-        position=x.cast(pl.Float64) if frame[label].dtype.is_decimal() else x,
-        group=pl.concat_str(parts, separator=" · ") if parts else pl.lit("all"),
-    )
-    axis = about.get("axis") or ("normalized" if frame[label].dtype.is_float() else None)
-    measure = about.get("measure") if about.get("axis") is None and len(named) < 2 else None
-    with debug_mode(False):  # checking each part against the schema takes longer than drawing
-        if axis or frame[label].dtype.is_numeric():
-            title = AXIS_TITLES[axis] if axis else label.replace("_", " ").capitalize()
-            return curve(
-                data.to_dicts(),
-                axis,
-                title,
-                about["purpose"],
-                " · ".join(groups),
-                measure,
-                deviations=deviations,
-            )
-        return _forest(
-            data, about["purpose"], measure or value.capitalize(), has_groups=bool(groups)
-        )
+# Checking each part against the Vega-Lite schema as it is made takes longer than drawing it.
+unchecked = debug_mode(False)
 
 
 def about(frame: pl.DataFrame) -> Mapping[str, Any]:
@@ -73,203 +42,153 @@ def about(frame: pl.DataFrame) -> Mapping[str, Any]:
     return {"purpose": "Mean score by position", "groups": groups}
 
 
-def _finish(drawn: Any, title: str, subtitle: str) -> Chart:
-    finished: Chart = (
-        drawn.properties(
-            title=alt.Title(
-                title, subtitle=subtitle, anchor="start", fontSize=15, subtitleColor="#555"
-            )
-        )
-        .configure(font="Helvetica, Arial, sans-serif", background="white")
-        .configure_axis(
-            gridColor="#ececec", labelFontSize=11, titleFontSize=12, titleFontWeight="normal"
-        )
-        .configure_legend(
-            labelFontSize=11, titleFontWeight="normal", symbolStrokeWidth=2, labelLimit=260
-        )
-        .configure_view(stroke=None)
+@unchecked
+def chart(frame: pl.DataFrame, about: Mapping[str, Any], *, deviations: bool = False) -> Chart:
+    """The chart for a result. `deviations` adds the paper's lines at mean ± sd."""
+    named = [name.strip() for name in (about.get("chart") or "position").split(",")]
+    label, value, groups = named[0], about.get("value", "mean"), [*about.get("groups", ()), *named[1:]]
+    if not {value, "n", "low", "high", *named} <= {*frame.columns}:
+        raise QueryError("this result has no chart, which needs position, n, mean, low and high.")
+    is_numeric, parts = frame[label].dtype.is_numeric(), [_text(name) for name in groups]
+    data = frame.select(
+        "n",
+        pl.col("low", "high", *["sd"] * deviations).cast(pl.Float64),
+        mean=pl.col(value).cast(pl.Float64),
+        position=pl.col(label).cast(pl.Float64) if is_numeric else _text(label),
+        group=pl.concat_str(parts, separator=" · ") if parts else pl.lit("all"),
     )
-    return finished
+    if data["group"].n_unique() > MOST_PANELS:
+        raise QueryError(f"a chart holds at most {MOST_PANELS} groups. Narrow them with --where.")
+    axis = about.get("axis") or ("normalized" if frame[label].dtype.is_float() else None)
+    unit = about.get("unit") or about.get("measure") or value.capitalize()
+    if not (axis or is_numeric):
+        return _forest(data, about["purpose"], unit, has_groups=bool(groups))
+    x_title = AXIS_TITLES[axis] if axis else label.replace("_", " ").capitalize()
+    legend = " · ".join(groups).replace("_", " ")
+    return curve(data.to_dicts(), axis, x_title, about["purpose"], legend, unit, deviations)
 
 
+@unchecked
 def curve(
     rows: Sequence[Mapping[str, Any]],
     axis: str | None,
     x_title: str,
     title: str,
     legend: str = "",
-    y_title: str | None = None,
-    *,
+    unit: str = "Mean",
     deviations: bool = False,
 ) -> Chart:
-    """Means along an axis above a panel of n. Rows have position, group, n, mean, low and high."""
-    base = alt.Chart(
-        alt.InlineData(values=list(rows), name="rows") if rows else alt.NamedData("rows")
-    )
-    if axis in LABELLED_AXES:
-        x = alt.X(
-            "position:O", sort=None, title=x_title, axis=alt.Axis(labelOverlap=True, labelAngle=-60)
-        )
-    elif axis == "normalized":
-        x = alt.X("position:Q", title=x_title, scale=alt.Scale(domain=[0, 1], padding=8))
-    else:
-        x = alt.X(
-            "position:Q",
-            title=x_title,
-            scale=alt.Scale(zero=False, nice=False, padding=10),
-            axis=alt.Axis(tickMinStep=1, format="d"),
-        )
-    tooltip = [
-        "position:N",
-        "n:Q",
-        *(alt.Tooltip(f"{name}:Q", format=".3f") for name in ("mean", "low", "high")),
-    ]
-    y = alt.Y("mean:Q", title=y_title or "Mean")
-    # Intervals on two or three clusters are huge, so they are cut at the height of the data.
-    top = "datum.top * 1.3" + " + datum.spread" * deviations
-    capped = base.transform_joinaggregate(
-        top="max(mean)", **({"spread": "max(sd)"} if deviations else {})
-    ).transform_calculate(
-        ceiling=f"isValid(datum.high) ? min(datum.high, max({top}, datum.mean + (datum.top > 0 ? 0 : 1))) : null"
-    )
-    band = capped.mark_area(opacity=0.13 if legend else 0.2, color=BLUE).encode(
-        x, alt.Y("low:Q", title=y_title or "Mean"), alt.Y2("ceiling:Q")
-    )
-    size = alt.Size("n:Q", scale=alt.Scale(range=[5, 70], zero=True), legend=None)
+    """Means along an axis, above a panel of n. With no rows, it reads the data set named rows."""
+    base = alt.Chart(alt.InlineData(values=list(rows)) if rows else alt.NamedData("rows"))
+    x, y = _x(axis), alt.Y("mean:Q", title=unit)
+    capped = base.transform_joinaggregate(top="max(mean)").transform_calculate(ceiling=CEILING)
+    band = capped.mark_area(opacity=0.1 if legend else 0.2, color=BLUE)
+    band = band.encode(x, alt.Y("low:Q", title=unit), alt.Y2("ceiling:Q"))
     line = base.mark_line(strokeWidth=1.8, color=BLUE).encode(x, y)
+    size = alt.Size("n:Q", scale=alt.Scale(range=[8, 70], zero=True), legend=None)
+    tooltip = _tooltip(*["group:N"] * bool(legend), "position:N", "n:Q")
     points = base.mark_point(filled=True, opacity=1, color=BLUE).encode(x, y, size, tooltip=tooltip)
-    counts = base.mark_bar(color=GREY, size=4 if axis != "normalized" else 14).encode(
-        x, alt.Y("n:Q", axis=alt.Axis(tickCount=3)), tooltip=tooltip
-    )
-    note = "Line: mean. Band: 95% interval, by cluster. Points grow with n."
     if len({row["group"] for row in rows}) > MOST_LINES:
-        labels = base.transform_joinaggregate(most="max(n)", groupby=["group"]).transform_window(
-            row="row_number()", groupby=["group"]
-        )
-        sizes = labels.transform_filter("datum.row == 1").transform_calculate(
-            text="'n up to ' + datum.most"
-        )
-        text = sizes.mark_text(align="right", baseline="top", color="#555").encode(
-            x=alt.value(165), y=alt.value(0), text="text:N"
-        )
-        panels = alt.layer(band, line, points, text).encode().properties(width=165, height=100)
-        for layer in panels.layer[:3]:
-            layer.encoding.x = x.title("Position")
-        return _finish(
-            panels.facet(alt.Facet("group:N", sort=None, title=None), columns=4), title, note
-        )
+        return _finish(_panels(base, [band, line, points]), title, f"{CURVE_NOTE} Across: {x_title}.")
+    counted = x.title(x_title), alt.Y("n:Q", axis=alt.Axis(tickCount=3))
+    bar_width = 14 if axis == "normalized" or 0 < len(rows) <= 20 else 4
+    counts = base.mark_bar(color=GREY, size=bar_width).encode(*counted, tooltip=tooltip)
     if legend:
         colour = alt.Color("group:N", title=legend, sort=None, scale=alt.Scale(range=PALETTE))
-        dash = alt.StrokeDash("group:N", title=legend, sort=None, scale=alt.Scale(range=DASHES))
-        shape = alt.Shape("group:N", title=legend, sort=None)
-        band, line = (
-            band.encode(colour.legend(None)),
-            line.encode(colour.legend(None), dash.legend(None)),
-        )
-        points = points.encode(colour, shape, tooltip=["group:N", *tooltip])
-        counts = base.mark_line(strokeWidth=1.3).encode(
-            x, alt.Y("n:Q", axis=alt.Axis(tickCount=3)), colour.legend(None), dash.legend(None)
-        )
-    layers: list[Any] = [band, line, points]
-    if deviations:
-        names = ["mean + sd", "mean", "mean − sd"]
-        folded = base.transform_calculate(
-            **{
-                names[0]: "isValid(datum.sd) ? datum.mean + datum.sd : null",
-                names[2]: "isValid(datum.sd) ? datum.mean - datum.sd : null",
-            }
-        ).transform_fold(names, as_=["line", "value"])
-        key = alt.Legend(title=None, orient="top-right", symbolType="stroke", symbolSize=400)
-        layers[1] = folded.mark_line(strokeWidth=1.6).encode(
-            x,
-            alt.Y("value:Q", title=y_title or "Mean"),
-            alt.Color(
-                "line:N", scale=alt.Scale(domain=names, range=[GREEN, BLUE, RED]), legend=key
-            ),
-            alt.StrokeDash(
-                "line:N",
-                scale=alt.Scale(domain=names, range=[DASHES[1], DASHES[0], DASHES[2]]),
-                legend=key,
-            ),
-        )
+        dash = alt.StrokeDash("group:N", sort=None, scale=alt.Scale(range=DASHES), legend=None)
+        band, line = band.encode(colour), line.encode(colour, dash)
+        points = points.encode(colour, alt.Shape("group:N", title=legend, sort=None))
+        counts = base.mark_line(strokeWidth=1.3).encode(*counted, colour, dash)
+    layers = [points, band, _deviations(base, x, unit) if deviations else line]
     upper = alt.layer(*layers).properties(width=WIDTH, height=250)
-    if legend:
-        upper = upper.resolve_legend(color="independent", shape="independent")
-    for layer in upper.layer:
-        layer.encoding.x = x.title(None)
     both = alt.vconcat(upper, counts.properties(width=WIDTH, height=55), spacing=6)
-    return _finish(
-        both.resolve_scale(x="shared").resolve_legend(color="independent", shape="independent"),
-        title,
-        note,
+    return _finish(both.resolve_scale(x="shared"), title, CURVE_NOTE)
+
+
+@unchecked
+def heat_map() -> Chart:
+    """Documents by position, for rows of document, position and score that the page supplies."""
+    across = alt.Axis(orient="top", labelAngle=0, labelOverlap=True)
+    down = alt.Axis(labelFontSize=8, labelLimit=90, ticks=False)
+    cells = alt.Chart(alt.NamedData("rows")).mark_rect(stroke="white", strokeWidth=0.5)
+    drawn = cells.encode(
+        alt.X("position:O", title="Sentence position", axis=across),
+        alt.Y("document:N", sort=None, title=None, axis=down),
+        alt.Color("score:Q", scale=alt.Scale(range=["#e3e9ee", "#08306b"], zero=True), title="Score"),
+        tooltip=["document:N", "position:O", "score:Q"],
+    ).properties(width=WIDTH * 1.5, height=alt.Step(9))
+    return _finish(drawn, "Documents by position", "Darker is a higher score.")
+
+
+def _text(column: str) -> pl.Expr:
+    return pl.col(column).cast(pl.String).fill_null("(none)").str.replace_all(r"\p{Cc}", " ")
+
+
+def _x(axis: str | None) -> alt.X:
+    if axis in LABELLED_AXES:
+        labels = alt.Axis(labelOverlap=True, labelAngle=-60)
+        return alt.X("position:O", sort=None, title=None, axis=labels)
+    if axis == "normalized":
+        return alt.X("position:Q", title=None, scale=alt.Scale(domain=[0, 1], padding=8))
+    scale = alt.Scale(zero=False, nice=False, padding=10)
+    return alt.X("position:Q", title=None, scale=scale, axis=alt.Axis(tickMinStep=1, format="d"))
+
+
+def _tooltip(*labels: str) -> list[Any]:
+    return [*labels, *(alt.Tooltip(f"{name}:Q", format=".3f") for name in ("mean", "low", "high"))]
+
+
+def _deviations(base: alt.Chart, x: alt.X, unit: str) -> alt.Chart:
+    names = ["mean + sd", "mean", "mean − sd"]
+    for name, sign in ((names[0], "+"), (names[2], "-")):
+        value = f"isValid(datum.sd) ? datum.mean {sign} datum.sd : null"
+        base = base.transform_calculate(as_=name, calculate=value)
+    key = alt.Legend(title=None, orient="top-right", symbolType="stroke", symbolSize=400)
+    dashes = alt.Scale(domain=names, range=[DASHES[1], DASHES[0], DASHES[2]])
+    lines: alt.Chart = base.transform_fold(names, as_=["line", "value"]).mark_line(strokeWidth=1.6)
+    return lines.encode(
+        x,
+        alt.Y("value:Q", title=unit),
+        alt.Color("line:N", scale=alt.Scale(domain=names, range=[GREEN, BLUE, RED]), legend=key),
+        alt.StrokeDash("line:N", scale=dashes, legend=key),
     )
 
 
-def _forest(data: pl.DataFrame, title: str, x_title: str, *, has_groups: bool) -> Chart:
-    """A point and interval on each row, labelled with its n."""
-    rows = data.with_columns(
-        label=pl.format("{}  (n = {})", pl.col("position").fill_null("(none)"), "n")
-    )
-    base = alt.Chart().encode(
-        alt.Y("label:N", sort=None, title=None, axis=alt.Axis(labelLimit=320, grid=True))
-    )
-    tooltip = [
-        "label:N",
-        *(alt.Tooltip(f"{name}:Q", format=".3f") for name in ("mean", "low", "high")),
-    ]
+def _panels(base: alt.Chart, layers: list[Any]) -> Any:
+    sizes = base.transform_aggregate(most="max(n)").transform_calculate(text="'n ≤ ' + datum.most")
+    label = sizes.mark_text(align="right", baseline="top", color="#555")
+    panel = alt.layer(*layers, label.encode(x=alt.value(160), y=alt.value(2), text="text:N"))
+    facet = alt.Facet("group:N", sort=None, title=None)
+    return panel.properties(width=165, height=100).facet(facet, columns=4, spacing=12)
+
+
+def _forest(data: pl.DataFrame, title: str, unit: str, *, has_groups: bool) -> Chart:
+    """A point and an interval on each row, which is labelled with its n."""
+    rows = data.with_columns(label=pl.format("{}  (n = {})", "position", "n")).to_dicts()
+    labels = alt.Axis(labelLimit=320, grid=True)
+    base = alt.Chart().encode(alt.Y("label:N", sort=None, title=None, axis=labels))
+    rules = base.mark_rule(color=BLUE, strokeWidth=1.5)
+    points = base.mark_point(filled=True, opacity=1, size=55, color=BLUE)
     drawn: Any = alt.layer(
-        base.mark_rule(color=BLUE, strokeWidth=1.5).encode(
-            alt.X("low:Q", title=x_title), alt.X2("high:Q")
-        ),
-        base.mark_point(filled=True, opacity=1, size=55, color=BLUE).encode(
-            alt.X("mean:Q", title=x_title), tooltip=tooltip
-        ),
+        rules.encode(alt.X("low:Q", title=unit), alt.X2("high:Q")),
+        points.encode(alt.X("mean:Q", title=unit), tooltip=_tooltip("label:N")),
         alt.Chart().mark_rule(color=GREY).encode(x=alt.datum(0)),
-        data=alt.InlineData(values=rows.to_dicts()),
-    ).properties(width=400, height=alt.Step(17))
+        data=alt.InlineData(values=rows),
+    ).properties(width=380, height=alt.Step(16))
     if has_groups:
-        header = alt.Header(
-            labelOrient="top",
-            labelAngle=0,
-            labelAnchor="start",
-            labelFontSize=12,
-            labelFontWeight="bold",
-            labelPadding=3,
-        )
-        drawn = drawn.facet(
-            row=alt.Row("group:N", sort=None, title=None, header=header), spacing=8
-        ).resolve_scale(y="independent")
+        header = alt.Header(labelOrient="top", labelAnchor="start", labelFontWeight="bold", labelFontSize=12, labelPadding=3)
+        by_group = alt.Row("group:N", sort=None, title=None, header=header)
+        drawn = drawn.facet(row=by_group, spacing=8).resolve_scale(y="independent")
     return _finish(drawn, title, "Point: estimate. Line: 95% interval, by cluster.")
 
 
-def heat_map() -> Chart:
-    """Documents by position, for rows of document, position and score that the page supplies."""
-    with debug_mode(False):
-        cells = (
-            alt.Chart(alt.NamedData("rows"))
-            .mark_rect(stroke="white", strokeWidth=0.5)
-            .encode(
-                alt.X(
-                    "position:O",
-                    title="Sentence position",
-                    axis=alt.Axis(orient="top", labelAngle=0, labelOverlap=True),
-                ),
-                alt.Y(
-                    "document:N",
-                    sort=None,
-                    title=None,
-                    axis=alt.Axis(labelFontSize=8, labelLimit=90, ticks=False),
-                ),
-                alt.Color(
-                    "score:Q",
-                    scale=alt.Scale(range=["#e3e9ee", "#08306b"], zero=True),
-                    title="Score",
-                ),
-                tooltip=["document:N", "position:O", "score:Q"],
-            )
-        )
-        return _finish(
-            cells.properties(width=WIDTH, height=alt.Step(9)),
-            "Documents by position",
-            "Darker is a higher score.",
-        )
+def _finish(drawn: Any, title: str, subtitle: str) -> Chart:
+    drawn.title = alt.Title(title, subtitle=subtitle, anchor="start", fontSize=15, subtitleColor="#555")
+    drawn.config = {
+        "font": "Helvetica, Arial, sans-serif",
+        "axis": {"gridColor": "#ececec", "labelFontSize": 11, "titleFontWeight": "normal"},
+        "legend": {"labelFontSize": 11, "labelLimit": 260, "symbolOpacity": 1},
+        "view": {"stroke": None},
+    }
+    finished: Chart = drawn
+    return finished

@@ -1,6 +1,5 @@
-"""Save charts as PNG, SVG, PDF or HTML, with no network."""
+"""Render charts as PNG, SVG, PDF or HTML, with no network."""
 
-import json
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import Any
 import vl_convert
 
 from sentpos.errors import InputError
-from sentpos.output import replacing
+from sentpos.output import replacing, script_json
 from sentpos.report.charts import Chart
 
 SUFFIXES = (".png", ".svg", ".pdf", ".html")
@@ -20,13 +19,6 @@ PAGE = """<!doctype html>
 <script>vegaEmbed("#chart", {spec}, {{renderer: "svg", actions: false}});</script>
 </html>
 """
-
-
-def script_json(value: object) -> str:
-    """JSON that is safe inside a script element: no text in it can close the element."""
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"), default=str).replace(
-        "<", "\\u003c"
-    )
 
 
 @cache
@@ -40,23 +32,22 @@ def spec(chart: Chart) -> dict[str, Any]:
     return chart.to_dict(validate=False)
 
 
-def save(drawn: dict[str, Any], paths: Sequence[Path]) -> None:
-    """Write a Vega-Lite chart in the format that each path's extension names."""
-    svg = ""
-    for path in paths:
-        suffix = path.suffix.lower()
-        if suffix not in SUFFIXES:
-            raise InputError(f"{path}: a chart's name ends in {', '.join(SUFFIXES)}.")
-        if suffix == ".html":
-            data = PAGE.format(library=library(), spec=script_json(drawn)).encode()
-        else:
-            svg = svg or vl_convert.vegalite_to_svg(drawn, allowed_base_urls=[])
-            data = (
-                svg.encode()
-                if suffix == ".svg"
-                else vl_convert.svg_to_png(svg, scale=2)
-                if suffix == ".png"
-                else vl_convert.svg_to_pdf(svg)
-            )
-        with replacing(path) as draft:
-            draft.write_bytes(data)
+def render(drawn: dict[str, Any], suffixes: Sequence[str]) -> dict[str, bytes]:
+    """A Vega-Lite chart in each of these formats."""
+    svg = cache(lambda: vl_convert.vegalite_to_svg(drawn, allowed_base_urls=[]))
+    formats = {
+        ".png": lambda: vl_convert.svg_to_png(svg(), scale=2),
+        ".svg": lambda: svg().encode(),
+        ".pdf": lambda: vl_convert.svg_to_pdf(svg()),
+        ".html": lambda: PAGE.format(library=library(), spec=script_json(drawn)).encode(),
+    }
+    return {suffix: formats[suffix]() for suffix in suffixes}
+
+
+def save(chart: Chart, path: Path) -> None:
+    """Write a chart in the format that the path's extension names."""
+    suffix = path.suffix.lower()
+    if suffix not in SUFFIXES:
+        raise InputError(f"{path}: a chart's name ends in {', '.join(SUFFIXES)}.")
+    with replacing(path) as draft:
+        draft.write_bytes(render(spec(chart), [suffix])[suffix])

@@ -1,8 +1,9 @@
 """Run the study's queries, and write the report and the figures."""
 
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
+from concurrent.futures import ThreadPoolExecutor, wait
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from duckdb import DuckDBPyConnection as Connection
 
@@ -12,8 +13,9 @@ from sentpos.queries import runner, sets
 from sentpos.queries.catalog import Catalog
 from sentpos.queries.result import Result
 from sentpos.queries.runner import Request
-from sentpos.report import charts, images, page
-from sentpos.report.content import Content, Figure
+from sentpos.report import page
+from sentpos.report.page import Content, Figure
+from sentpos.report.press import Press
 from sentpos.schema.database import metadata
 from sentpos.study import findings, sample
 from sentpos.study.views import MOST_POSITIONS, Views
@@ -38,124 +40,105 @@ LAYER_ANALYSES = {
 MOST_COMPARED = 40  # sets
 
 
-def write(
-    connection: Connection,
-    catalog: Catalog,
-    path: Path,
-    *,
-    with_text: bool,
-    folder: Path | None = None,
-) -> None:
-    """Write the page to `path`, and the paper's figures with their data into `folder`."""
-    known = sets.listed(connection)
-    has_links = bool(known[sets.choose(connection, (), None, "summaries")[0][0]].methods)
+@dataclass
+class Study:
+    """One report in the making."""
 
-    def run(name: str, axis: str | None = None) -> Result:
-        return runner.run(connection, catalog, Request(name, axis))
+    connection: Connection
+    catalog: Catalog
+    press: Press
+    with_text: bool
+    folder: Path | None  # for the paper's figures and their data
 
-    results = {
-        name: run(*request)
-        for name, request in FIGURES.items()
-        if has_links or request[0] == "words"
-    }
-    figures = [_figure(name, result, deviations=True) for name, result in results.items()]
-    with ThreadPoolExecutor(1) as pool:  # drawing needs no Python, so it overlaps with the queries
-        drawn = pool.submit(_save, figures if folder else [], results, folder or path)
-        curves = {
-            FIGURES[name][0]: result
-            for name, result in results.items()
-            if FIGURES[name][1] == "absolute"
-        }
-        facts, best = metadata(connection), curves["aligned-once" if has_links else "words"]
+    def write(self, path: Path) -> None:
+        """Write the page, and the figures if there is a folder for them."""
+        sets.choose(self.connection, (), None, "summaries")
+        # Planning a query takes one core, so the explorer's are run beside the others.
+        with self.connection.cursor() as other, ThreadPoolExecutor(1) as pool:
+            explorer = pool.submit(self._explorer, other)
+            try:
+                content = self._content()
+                content.explorer = explorer.result()
+            finally:
+                while wait([explorer], timeout=0.05).not_done:
+                    other.interrupt()
+        html = page.render(content, self.press("page_parts").result())
+        for figure in content.figures if self.folder else ():
+            for suffix, data in figure.drawn.result()[1].items():
+                with output.replacing(path.with_name(figure.name + suffix)) as draft:
+                    draft.write_bytes(data)
+        with output.replacing(path) as draft:
+            draft.write_text(html, encoding="utf-8")
+
+    def _run(self, name: str, axis: str | None = None) -> Result:
+        return runner.run(self.connection, self.catalog, Request(name, axis))
+
+    def _figure(self, name: str, result: Result) -> Figure:
+        rows, is_papers = list(result.rows), name in FIGURES
+        if is_papers and self.folder:
+            output.save(result, self.folder / f"{name}.json", None)
+        if is_papers and len(rows) > MOST_POSITIONS:
+            purpose = f"{result.about['purpose']} (the first {MOST_POSITIONS} positions)"
+            about = result.about | {"purpose": purpose}
+            result = replace(result, rows=rows[:MOST_POSITIONS], about=about)
+        return Figure(name, result, self.press("figure", result, is_papers, is_papers and self.folder))
+
+    def _content(self) -> Content:
+        known, facts = sets.listed(self.connection), metadata(self.connection)
+        has_links = bool(next(iter(known.values())).methods)
+        figures, curves = [], {}
+        for name, (policy, axis) in FIGURES.items():
+            if has_links or policy == "words":
+                result = self._run(policy, axis)
+                figures.append(self._figure(name, result))
+                curves.setdefault(policy, result)
+        present = {name for (name,) in self.connection.execute("select name from layers").fetchall()}
+        analyses = [name for name, layer in LAYER_ANALYSES.items() if layer in present]
+        best, is_cstnews = curves.get("aligned-once", curves["words"]), facts["corpus"] == "CSTNews"
         content = Content(
             corpus=facts["corpus"],
             is_sample="sample" in facts,
-            has_text=with_text,
-            statistics=run("corpus-statistics"),
-            ranked=replace(best, rows=sorted(best.rows, key=lambda row: row[-1])),
-            findings=findings.findings(run, curves, beside_paper=facts["corpus"] == "CSTNews")
-            if has_links
-            else [],
+            has_text=self.with_text,
             figures=figures,
+            layers=[self._figure(name, self._run(name)) for name in analyses if has_links],
+            statistics=self._run("corpus-statistics"),
+            ranked=replace(best, rows=sorted(best.rows, key=lambda row: row[-1])),
+            findings=[],
         )
-        _add_comparison(connection, catalog, content, known)
-        present = {name for (name,) in connection.execute("select name from layers").fetchall()}
-        if has_links and present - {"alignment", "cstnews"}:
-            content.layers = [
-                _figure(name, run(name))
-                for name, layer in LAYER_ANALYSES.items()
-                if layer in present
-            ]
-        _add_explorer(connection, catalog, content)
-        drawn.result()
-    with output.replacing(path) as draft:
-        draft.write_text(page.render(content), encoding="utf-8")
+        if len(known) > 1:
+            self._compare(content, list(known))
+        if has_links:
+            content.findings = findings.findings(self._run, curves, beside_paper=is_cstnews)
+        return content
 
+    def _compare(self, content: Content, names: list[str]) -> None:
+        if len(names) > MOST_COMPARED:
+            content.notes.append(f"Only the first {MOST_COMPARED} summary sets are compared here.")
+        try:
+            table, curves = (
+                runner.run(self.connection, self.catalog, Request(n, summaries=names[:MOST_COMPARED]))
+                for n in ("compare", "compare-curves")
+            )
+        except QueryError as error:
+            content.notes.append(f"The summary sets are not compared: {error}")
+        else:
+            content.comparison = table, self._figure("compare-curves", curves)
 
-def _figure(name: str, result: Result, *, deviations: bool = False) -> Figure:
-    rows, about = list(result.rows), result.about
-    if deviations and len(rows) > MOST_POSITIONS:
-        about = about | {"purpose": f"{about['purpose']} (the first {MOST_POSITIONS} positions)"}
-        result = replace(result, rows=rows[:MOST_POSITIONS])
-    return Figure(
-        name, result, images.spec(charts.chart(result.frame(), about, deviations=deviations))
-    )
-
-
-def _save(figures: list[Figure], results: dict[str, Result], folder: Path) -> None:
-    for figure in figures:
-        images.save(figure.spec, [folder / f"{figure.name}{suffix}" for suffix in images.SUFFIXES])
-        output.save(results[figure.name], folder / f"{figure.name}.json", None)
-    images.library()
-
-
-def _add_comparison(
-    connection: Connection, catalog: Catalog, content: Content, known: dict[str, sets.SummarySet]
-) -> None:
-    names = list(known)[:MOST_COMPARED]
-    if len(names) < 2:
-        return
-    try:
-        table, curves = (
-            runner.run(connection, catalog, Request(name, summaries=names))
-            for name in ("compare", "compare-curves")
-        )
-    except QueryError as error:
-        content.notes.append(f"The summary sets are not compared: {error}")
-        return
-    content.comparison = table, _figure("compare-curves", curves)
-    if len(known) > len(names):
-        content.notes.append(
-            f"Only the first {len(names)} of {len(known)} summary sets are compared here."
-        )
-
-
-def _add_explorer(connection: Connection, catalog: Catalog, content: Content) -> None:
-    names = ["aligned-once", "aligned-all", "words"]
-    if connection.execute(
-        "select 1 from _store.documents where keyword_keys is not null limit 1"
-    ).fetchone():
-        names.append("keywords")
-    built_in = Catalog().all()
-    names += dict.fromkeys(
-        q.name for q in catalog.all() if q.kind == "policy" and q not in built_in
-    )
-    needs_links = {
-        name: runner.plan(None, catalog, Request(name)).values["links"] is not None
-        for name in names
-    }
-    has_links = any(one.methods for one in sets.listed(connection).values())
-    views = Views(
-        connection,
-        catalog,
-        {name: needs for name, needs in needs_links.items() if has_links or not needs},
-    )
-    content.explorer = {
-        "policies": {name: catalog.find(name).purpose for name in views.policies},
-        "axes": list(views.axes),
-        "sets": list(views.sets),
-        "groupings": list(views.groupings),
-        "views": views.curves(),
-        "sample": sample.sample(connection, views, with_text=content.has_text),
-        "statements": views.statements,
-    }
+    def _explorer(self, connection: Connection) -> dict[str, Any]:
+        names = ["aligned-once", "aligned-all", "words"]
+        if connection.execute("from keywords limit 1").fetchone():
+            names.append("keywords")
+        ours = Catalog().all()
+        names += {q.name: q for q in self.catalog.all() if q.kind == "policy" and q not in ours}
+        views = Views(connection, self.catalog, names)
+        views.score()
+        scored = {series.policy for series in views.series}
+        return {
+            "policies": {name: self.catalog.find(name).purpose for name in names if name in scored},
+            "axes": list(views.axes),
+            "sets": list(views.sets),
+            "groupings": list(views.groupings),
+            "views": views.curves(),
+            "sample": sample.sample(connection, views, with_text=self.with_text),
+            "statements": views.statements,
+        }

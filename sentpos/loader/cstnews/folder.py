@@ -13,6 +13,7 @@ from sentpos.loader.files import File
 from sentpos.loader.records import Issues, Row
 
 Rows = Iterator[tuple[str, Row]]  # each with the name of its table
+C1_PUNCTUATION = "\x85\x91\x92\x93\x94\x96\x97"
 LEAST_COVERAGE = 0.75
 
 
@@ -68,8 +69,8 @@ class Folder:
 
 def text_of(file: File) -> str:
     """A file's text, with the control characters that stand for quotes and dashes put right."""
-    text: str = fix_c1_controls(file.text())
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    text = file.text().replace("\r\n", "\n").replace("\r", "\n")
+    return fix_c1_controls(text) if any(char in text for char in C1_PUNCTUATION) else text
 
 
 def lines_of(file: File) -> list[str]:

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
@@ -20,6 +21,7 @@ class Placement(NamedTuple):
     coverage: float
 
 
+@lru_cache(maxsize=1024)  # each layer asks for the same sentences
 def key(text: str) -> str:
     """A text's lower-cased letters and digits."""
     return NOT_KEY.sub("", unicodedata.normalize("NFC", text).lower())

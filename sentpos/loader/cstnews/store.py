@@ -1,9 +1,14 @@
 """Store the rows that the CSTNews readers collected."""
 
+from itertools import chain
+
+import numpy as np
 import polars as pl
 from duckdb import DuckDBPyConnection as Connection
 
+from sentpos.loader.cstnews import syntax
 from sentpos.loader.cstnews.corpus import CSTNews
+from sentpos.loader.records import Row
 from sentpos.schema import ddl
 
 
@@ -16,21 +21,30 @@ def store(connection: Connection, corpus: CSTNews) -> None:
     document_keys = dict(connection.execute(query).fetchall())
     for table, rows in corpus.tables.items():
         if rows and "summary" in rows[0]:
-            rows[:] = [
-                row for row in rows if row["summary"] in summary_ids
-            ]  # an empty one has no id
+            rows[:] = [row for row in rows if row["summary"] in summary_ids]  # none if it was empty
             for row in rows:
                 row["summary_id"] = summary_ids[row.pop("summary")]
         if not rows:
             continue
-        frame = pl.DataFrame({name: [row[name] for row in rows] for name in rows[0]})
+        frame = _unlisted(rows) if table in syntax.LISTED else _frame(rows, list(rows[0]))
         if table == "links":
             keys = pl.col("document_id").replace_strict(document_keys).alias("document_key")
             ddl.insert(connection, "_store.links", frame.with_columns(keys).drop("document_id"))
+        elif table == "synsets":
+            ddl.insert(connection, table, frame.unique(frame.columns[:2], maintain_order=True))
         else:
-            ddl.insert(
-                connection,
-                table,
-                frame.unique(maintain_order=True) if table == "synsets" else frame,
-            )
+            ddl.insert(connection, table, frame)
     ddl.run(connection, "cstnews_features.sql")
+
+
+def _frame(rows: list[Row], names: list[str]) -> pl.DataFrame:
+    return pl.DataFrame({name: [row[name] for row in rows] for name in names})
+
+
+def _unlisted(rows: list[Row]) -> pl.DataFrame:
+    lists = [name for name, value in rows[0].items() if isinstance(value, list)]
+    shared = _frame(rows, [name for name in rows[0] if name not in lists])
+    repeated = shared[np.repeat(np.arange(len(rows)), [len(row[lists[0]]) for row in rows])]
+    return repeated.with_columns(
+        pl.Series(name, list(chain.from_iterable(row[name] for row in rows))) for name in lists
+    )

@@ -2,18 +2,22 @@
 
 import html
 import re
+from collections.abc import Sequence
+from typing import Any
 
 from sentpos.loader.cstnews import matcher
 from sentpos.loader.cstnews.folder import Folder, Rows, text_of
 from sentpos.loader.files import File
 
 PARSE = re.compile(r'<s id="s([0-9]{1,6})"[^\n]*? text="([^\n]*)">')
+TOKEN_COLUMNS = ("node", "word", "lemma", "part_of_speech", "morphology", "semantic_class")
 TOKEN = re.compile(
-    r'<t id="(\w+)" word="(.*?)" lemma="(.*?)" pos="(.*?)" morph="(.*?)" sem="(.*?)"'
+    r'<t id="(\w+)" word="(.*?)" lemma="(.*?)" pos="([^"]*)" morph="([^"]*)" sem="([^"]*)"'
 )
-NODE = re.compile(
-    r'<nt id="(\w+)" cat="([^"]*)"|<(edge|secedge) label="([^"]*)" idref="(\w+)"|<t id="(\w+)"'
-)
+PHRASE = re.compile(r'<nt id="(\w+)" cat="([^"]*)"')
+EDGE = re.compile(r'<(?:n?t id="(\w+)"|(sec)?edge label="([^"]*)" idref="(\w+)")')
+# These tables are large, so they come as one row of lists for each parse.
+LISTED = ("syntax_tokens", "syntax_phrases", "syntax_edges")
 
 
 def read(folder: Folder, file: File) -> Rows:
@@ -24,52 +28,36 @@ def read(folder: Folder, file: File) -> Rows:
     spans = [(None, None)] * len(texts) if is_title else folder.place(file, texts)
     if any(re.search("Ã[\xa0-\xbf]|ï¿", text) for text in texts):
         folder.issues.add(file.name, None, "garbled-text", "parsed from wrongly decoded text; kept")
-    for count, text, body, (first, last) in zip(
-        parts[1::3], texts, parts[3::3], spans, strict=True
-    ):
+    for count, text, body, (first, last) in zip(parts[1::3], texts, parts[3::3], spans, strict=True):
         if first is None and not is_title:
             folder.unplaced(file, f"parse {count}")
         parse = {"document_id": document, "is_title": is_title, "parse": int(count)}
         yield "parses", parse | {"position": first, "last_position": last, "text": text}
-        parent, functions = None, {}
-        for phrase, category, kind, label, child, token in NODE.findall(body):
-            if kind:
-                functions[child] = label if kind == "edge" else functions.get(child)
-                yield (
-                    "syntax_edges",
-                    parse
-                    | {
-                        "parent": parent,
-                        "child": child,
-                        "function": label,
-                        "is_secondary": kind != "edge",
-                    },
-                )
-            elif phrase:
-                yield "syntax_phrases", parse | {"node": phrase, "phrase": category}
-            parent = phrase or token or parent
-        tokens = TOKEN.findall(body)
-        positions = _positions(
-            folder.sentences[document], first, last, [token[1] for token in tokens]
-        )
-        for order, ((node, word, lemma, tag, morphology, meaning), position) in enumerate(
-            zip(tokens, positions, strict=True), 1
-        ):
-            yield (
-                "syntax_tokens",
-                {
-                    **parse,
-                    "position": position,
-                    "token": order,
-                    "node": node,
-                    "word": html.unescape(word),
-                    "lemma": None if lemma == "--" else html.unescape(lemma),
-                    "part_of_speech": tag,
-                    "morphology": None if morphology == "--" else morphology,
-                    "semantic_class": None if meaning == "--" else meaning,
-                    "function": functions.get(node),
-                },
-            )
+        if phrases := PHRASE.findall(body):
+            yield "syntax_phrases", parse | _lists(("node", "phrase"), phrases)
+        parent, edges = None, []
+        for node, secondary, label, child in EDGE.findall(body):
+            if node:
+                parent = node
+            else:
+                edges.append((parent, child, label, bool(secondary)))
+        if edges:
+            names = ("parent", "child", "function", "is_secondary")
+            yield "syntax_edges", parse | _lists(names, edges)
+        if found := TOKEN.findall(body):
+            tokens = _lists(TOKEN_COLUMNS, found)
+            for name in ("word", "lemma") if "&" in body else ():
+                tokens[name] = list(map(html.unescape, tokens[name]))
+            for name in ("lemma", "morphology", "semantic_class"):
+                tokens[name] = [None if value == "--" else value for value in tokens[name]]
+            functions = {child: label for _, child, label, secondary in edges if not secondary}
+            tokens["function"] = [functions.get(node) for node in tokens["node"]]
+            tokens["position"] = _positions(folder.sentences[document], first, last, tokens["word"])
+            yield "syntax_tokens", parse | tokens | {"token": list(range(1, len(found) + 1))}
+
+
+def _lists(names: Sequence[str], rows: list[Any]) -> dict[str, list[Any]]:
+    return dict(zip(names, map(list, zip(*rows, strict=True)), strict=True))
 
 
 def _positions(

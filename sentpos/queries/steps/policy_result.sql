@@ -1,4 +1,12 @@
 -- What running a policy prints.
-select * exclude (set_number, place)
+select
+    grp,
+    position,
+    n,
+    mean,
+    sd,
+    low,
+    high,
+    rank
 from position_curve
 order by set_number, grp, place
