@@ -213,6 +213,8 @@ def load(
     Example: sentpos load news.csv --text-field body --summary-field abstract
     """
     options = _load_options(locals())
+    # A load runs three threads of its own, and more would only take turns with them.
+    os.environ.setdefault("POLARS_MAX_THREADS", str(max((os.cpu_count() or 1) - 2, 1)))
     Printer(db, memory_limit=memory_limit, threads=threads).load(
         *sources, replace=replace, **options
     )

@@ -12,7 +12,7 @@ from sentpos.text import language, sentences
 
 Origin = tuple[str, int | None]
 
-BATCH_WEIGHT = 8_000_000
+BATCH_WEIGHT = 12_000_000
 CHECK_LANGUAGE_EVERY = 100  # records, after the first 200
 LONGEST_TEXT = 20_000_000  # characters in a document or summary
 LONGEST_SENTENCE = 100_000  # characters

@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 import polars as pl
 
+SHORT_SENTENCE = 4  # content words
+
 
 class Side(NamedTuple):
     """Sentences, and one (row, word, stem) for each of their tokens that is no stop word."""
@@ -58,8 +60,12 @@ def match(sources: Side, summaries: Side) -> dict[str, pl.DataFrame]:
         .agg(shared_words=pl.len())
         .select("summary_id", *sentence, "shared_words")
     )
+    # Most pairs share one stem by chance. They are kept only where nothing better can be had.
+    size, is_short = pl.col("size"), summaries.at("content_words", "summary_row") <= SHORT_SENTENCE
     shared_stems = (
         found.filter("first", "counts_stem")
+        .with_columns(size=pl.len().over(_pack(pl.col("summary_row"), "row")))
+        .filter((size > 1) | is_short | (size.max().over("summary_row") == 1))
         .group_by("summary_row", "row")
         .agg("in_document", "in_summary", stems="stem")
         .select(

@@ -5,14 +5,13 @@ with predicted as (
     select
         *,
         1 / (1 + exp(-(
-            -4.2
-            + 7.4 * similarity
-            + 0.5 * mutual
-            + 0.6 * exclusive
-            + 1.5 * used
-            - 1.5 * best_coverage
-            - 0.9 * best_use
-            + 1.5 * twin
+            -4.5909
+            + 9.9194 * similarity
+            + 0.4294 * mutual
+            + 0.7265 * exclusive
+            - 1.2168 * best_coverage
+            - 2.0631 * best_use
+            + 1.3606 * twin
         ))) as probability
     from link_features_v1
 )

@@ -10,7 +10,6 @@ with weighed as (
         document_key,
         position,
         summary_words,
-        source_words,
         stems,
         in_document,
         in_summary,
@@ -71,7 +70,6 @@ owned as (
 counted as (
     select
         pair,
-        count(*) filter (where best_use) as used,
         count(*) filter (where best_use and best_source) as mutual,
         sum((1e6 / sqrt(in_document) / in_summary)::integer)::double / 1e6 as exclusive
     from owned
@@ -115,7 +113,6 @@ select
     sqrt(candidates.cosine) as similarity,
     ln(1 + counted.mutual) as mutual,
     ln(counted.exclusive) as exclusive,
-    counted.used / candidates.source_words as used,
     max(len(candidates.stems) / candidates.summary_words) over (
         partition by candidates.summary_id, candidates.summary_position
     ) as best_coverage,

@@ -110,6 +110,7 @@ class Database:
             connection.execute(
                 f"set temp_directory = {ddl.literal(spill)};"
                 f"set memory_limit = {ddl.literal(self.memory_limit or DEFAULT_MEMORY)};"
+                "set write_buffer_row_group_count = 1;"
                 f"set threads = {self.threads or min(os.cpu_count() or 1, 8)};"
                 "set autoinstall_known_extensions = false; set enable_progress_bar = false"
             )

@@ -93,12 +93,16 @@ class _Stream:
 
 def with_frame(connection: Connection, statement: str, frame: "pl.DataFrame") -> None:
     """Run a statement that reads a polars frame under the name `_frame`."""
-    connection.register("_frame", _Stream(frame))
+    stream = _Stream(frame)
+    connection.register("_frame", stream)
     connection.execute(statement)
     connection.unregister("_frame")
+    stream.frame = frame.clear()  # DuckDB holds the stream until the transaction ends
 
 
 def insert(connection: Connection, table: str, frame: "pl.DataFrame") -> None:
     """Append a frame's columns to the table's columns of the same names."""
     if not frame.is_empty():
-        with_frame(connection, f"insert into {table} by name from _frame", frame)
+        # DuckDB cannot read polars's Null type, and a column that is left out is null anyway.
+        typed = frame.drop(column.name for column in frame if column.null_count() == len(frame))
+        with_frame(connection, f"insert into {table} by name from _frame", typed)

@@ -111,7 +111,8 @@ create table _store.shared_words (
     shared_words integer not null  -- How many distinct words they share, stop words aside.
 );
 
--- A summary sentence and a source sentence that have a stem in common, stop words aside.
+-- A summary sentence and a source sentence that share two stems or more, stop words aside. One
+-- stem is enough if the summary sentence has up to four content words, or no better match.
 create table _store.shared_stems (
     summary_id integer not null,
     summary_position integer not null,  -- The summary sentence's place in its summary, from 1.

@@ -12,8 +12,7 @@ from sentpos.summarize.ngrams import Grams
 
 SYSTEMS = ("random", "lead", "policy", "coverage", "oracle")
 MOST_REDUNDANT = 0.5  # the share of a sentence's content words that may have been said
-PAIR_WEIGHT = 1.5  # what a matched word pair is worth, in matched words
-LENGTH_EXPONENT = 0.85  # below 1, because short sentences look better per word than they prove
+LENGTH_EXPONENT = 0.7  # below 1, because short sentences look better per word than they prove
 
 Flags = NDArray[np.bool_]
 Scorer = Callable[[Flags, Integers], Floats]  # from sentences taken, and each cluster's room
@@ -89,7 +88,7 @@ def coverage(grams: Grams, chances: Floats, exponent: float = LENGTH_EXPONENT) -
     """Most expected matches per word, from the chance that each occurrence's slot is filled."""
     clusters = grams.clusters
     worth = np.zeros(2 * len(chances) + 1)
-    worth[grams.slot] = np.round(chances * np.where(grams.is_pair, PAIR_WEIGHT, 1), 6)
+    worth[grams.slot] = np.round(chances, 6)
     slots, cluster = grams.first_slot[grams.gram] + grams.repeat, clusters.cluster[grams.sentence]
 
     def scorer(taken: Flags, room: Integers) -> Floats:

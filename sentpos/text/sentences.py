@@ -1,7 +1,7 @@
 """Split raw text into paragraphs and sentences, keeping each sentence's character offset."""
 
 import re
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import sentencex
@@ -13,10 +13,11 @@ MARKS = CLOSERS + "`„‚「『([{（•●▪◦⁃"
 ASCII_MARKS = [mark for mark in MARKS if mark.isascii()]
 ASIDE = re.compile(r"\([^().!?]{0,60}[.!?][^()]{0,40}[^().!?]\)")  # as in "(Lee et al. 2010)"
 LOOSE_CLOSER = re.compile(r"(?:''|[”’»)])(?:\s+|$)")
-OPEN_LINE = re.compile(r"[^\s.!?。！？\"”][ \t]*\n[ \t]*\S")
+OPEN_LINE = re.compile(r"\n(?<![.!?。！？\"”\n]\n)[ \t]*\S")
 LINE_END = re.compile(r"[.!?。！？][\"'”’)]*$")
 TURN_OR_BULLET = re.compile(r"[\w#]+:\s|[-*•]\s")
 INNER_STOP = re.compile(r"\w[.!?] +\w")
+INNER_MARK = re.compile(r"[.!?;]")
 UNKNOWN_ABBREVIATIONS = {"pt": ("Av. ", "Cel. ", "Ten. ")}
 NARROWEST_WRAP, WIDEST_WRAP = 40, 132
 
@@ -33,19 +34,24 @@ def split(text: str | list[str], language: str) -> Sentences:
     """Split a text. A list is taken as already split, and counts as joined by single spaces."""
     if not isinstance(text, str):
         return _given(text)
-    text = _unwrap(_blank_markup(text))
-    result = Sentences([], [], [])
+    texts: list[str] = []
+    starts: list[int] = []
+    paragraphs: list[int | None] = []
     offset = paragraph = 0
-    for line in text.split("\n"):
-        if line and not line.isspace():
+    for line in _unwrap(_blank_markup(text)).split("\n"):
+        if stripped := line.strip():
             paragraph += 1
-            cuts = _cuts(line, language)
-            result.texts.extend([line[start:end].strip() for start, end in pairwise(cuts)])
-            cuts.pop()
-            result.starts.extend([offset + cut for cut in cuts] if offset else cuts)
-            result.paragraphs.extend([paragraph] * len(cuts))
+            start = offset + line.index(stripped[0])
+            if stripped.isascii() and not INNER_MARK.search(stripped, 0, len(stripped) - 1):
+                texts.append(stripped)  # most lines of highlights and dialogue
+                starts.append(start)
+            else:
+                cuts = _cuts(stripped, language)
+                texts += [stripped[a:b].rstrip() for a, b in pairwise([*cuts, len(stripped)])]
+                starts += [start + cut for cut in cuts] if start else cuts
+            paragraphs += [paragraph] * (len(texts) - len(paragraphs))
         offset += len(line) + 1
-    return result
+    return Sentences(texts, starts, paragraphs)
 
 
 def split_keeping_quotations(text: str, language: str) -> list[str]:
@@ -105,19 +111,19 @@ def _is_cased(text: str) -> bool:
 
 
 def _cuts(line: str, language: str) -> list[int]:
-    """Offsets where sentences start, then the line's length, so no character can be lost."""
-    cuts, end, length = [len(line) - len(line.lstrip())], 0, len(line.rstrip())
-    for piece in sentencex.segment(language, _mask(line, language)):
-        end += len(piece)
-        if end >= length:
-            break
-        if end <= cuts[-1]:
+    """Offsets where sentences start. Cutting the line itself means that no character is lost."""
+    cuts, last, length = [0], 0, len(line)
+    for end in accumulate(map(len, sentencex.segment(language, _mask(line, language)))):
+        if not last < end < length:
             continue
-        if line[end].isupper() and line[end - 1] == " " and end - cuts[-1] > 8:
-            cuts.append(end)
-        elif cut := _doubtful_cut(line, cuts[-1], end, length):
-            cuts.append(cut)
-    cuts.append(length)
+        is_plain = line[end - 1] == " " and end - last > 8
+        if is_plain and line[end + (line[end] == '"' and end + 1 < length)].isupper():
+            last = end
+        elif cut := _doubtful_cut(line, last, end, length):
+            last = cut
+        else:
+            continue
+        cuts.append(last)
     return cuts
 
 
@@ -125,6 +131,7 @@ def _mask(line: str, language: str) -> str:
     """Hide quotes, brackets and bullets: sentencex never splits between two, however far apart."""
     if "(" in line:
         line = ASIDE.sub(lambda aside: "x" * len(aside[0]), line)
+    line = line.replace('." ', ".  ")  # so that the commonest closing quote needs no second look
     for mark in ASCII_MARKS if line.isascii() else MARKS:
         line = line.replace(mark, "_")
     for abbreviation in UNKNOWN_ABBREVIATIONS.get(language, ()):

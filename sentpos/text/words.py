@@ -15,7 +15,7 @@ LETTER = r"\p{L}\p{M}\p{N}"
 UNSPACED_RUN = rf"[[{UNSPACED}]&&[{LETTER}]]+"
 WORD = rf"{UNSPACED_RUN}|[[\p{{L}}\p{{N}}]--[{UNSPACED}]][[{LETTER}]--[{UNSPACED}]]*"
 INVISIBLE = "[\u00ad\u200c\u200d\u2060\ufeff]"
-MOST_CACHED_CHUNKS = 2_000_000
+CACHE_BITS = 21
 
 
 def tokenize(texts: pl.Series) -> pl.Series:
@@ -58,32 +58,30 @@ class Vocabulary:
     def encode(self, texts: pl.Series) -> pl.Series:
         """Each text's word keys, in order.
 
-        The pattern runs once for each distinct space-separated chunk, not once per token.
+        The pattern runs once for each distinct space-separated chunk, not once for each token.
         """
         if texts.is_empty():
             return pl.Series("words", [], pl.List(pl.Int32))
-        if len(self._chunk_words) > MOST_CACHED_CHUNKS:
-            self._forget_chunks()
         split = texts.str.split(" ")
-        chunks = split.explode().cast(self._chunk_type)
-        codes = chunks.to_physical()
-        self._learn(chunks.filter(codes >= len(self._chunk_words)).unique())
-        words = self._chunk_words.gather(codes)
-        ends = words.list.len().cum_sum().gather(split.list.len().cum_sum() - 1).cast(pl.Int64)
-        starts = ends.shift(fill_value=0)
-        flat = words.explode(empty_as_null=False).implode()
-        sliced = pl.lit(flat).first().list.slice(pl.lit(starts), pl.lit(ends - starts))
+        codes = self._chunk_codes(split.explode())
+        counts = self._chunk_sizes.take(codes)
+        ends = np.cumsum(counts, dtype=np.int32)
+        index = np.repeat(self._chunk_ends.take(codes) - ends, counts)
+        index += np.arange(len(index), dtype=np.int32)
+        flat = pl.lit(pl.Series(self._chunk_words.take(index)).implode()).first()
+        text_ends = ends.take(split.list.len().cum_sum().to_numpy() - 1)
+        lengths = np.diff(text_ends, prepend=0)
+        sliced = flat.list.slice(pl.lit(pl.Series(text_ends - lengths)), pl.lit(pl.Series(lengths)))
         return pl.select(words=sliced).to_series()
 
     def content(self, words: pl.Series) -> pl.DataFrame:
         """One (row, word, stem) for each token of an `encode` result that is no stop word."""
         keys = words.explode(empty_as_null=False).to_numpy()
-        rows = np.repeat(np.arange(len(words), dtype=np.uint32), words.list.len().to_numpy())
-        kept = np.flatnonzero(~self.is_stop.take(keys))
+        kept = np.flatnonzero((~self.is_stop).take(keys))
+        ends = np.searchsorted(kept, words.list.len().cum_sum().to_numpy())
+        rows = np.repeat(np.arange(len(words), dtype=np.uint32), np.diff(ends, prepend=0))
         keys = keys.take(kept)
-        return pl.DataFrame(
-            {"row": rows.take(kept), "word": keys, "stem": self.stem_keys.take(keys)}
-        )
+        return pl.DataFrame({"row": rows, "word": keys, "stem": self.stem_keys.take(keys)})
 
     def frame(self, start: int = 0) -> pl.DataFrame:
         """The vocabulary from key `start` on, as the database stores it."""
@@ -98,24 +96,33 @@ class Vocabulary:
         )[start:]
 
     def _forget_chunks(self) -> None:
-        self._chunk_type = pl.Categorical(pl.Categories.random())
-        self._chunk_words = pl.Series([], dtype=pl.List(pl.Int32))
-        # polars drops a category mapping once no series uses it.
-        self._mapping_holder = pl.Series([], dtype=self._chunk_type)
+        self._cached_hashes = np.zeros(2**CACHE_BITS, np.uint64)
+        self._cached_codes = np.zeros(2**CACHE_BITS, np.int32)
+        self._chunk_sizes = self._chunk_ends = self._chunk_words = np.empty(0, np.int32)
+
+    def _chunk_codes(self, chunks: pl.Series) -> NDArray[np.int32]:
+        """Each chunk's number. A slot of the cache holds the last chunk whose hash led to it."""
+        if len(self._chunk_sizes) > 2**CACHE_BITS:
+            self._forget_chunks()
+        hashes = chunks.hash().to_numpy() | np.uint64(1)  # 0 marks an empty slot
+        slots = (hashes >> np.uint64(64 - CACHE_BITS)).view(np.int64)
+        codes = self._cached_codes.take(slots)
+        if len(missed := np.flatnonzero(self._cached_hashes.take(slots) != hashes)):
+            _, first, number = np.unique(hashes[missed], return_index=True, return_inverse=True)
+            codes[missed], new = len(self._chunk_sizes) + number, missed[first]
+            self._learn(tokenize(chunks.gather(new)))
+            new = new[np.diff(slots[new], prepend=-1) > 0]
+            self._cached_hashes[slots[new]], self._cached_codes[slots[new]] = hashes[new], codes[new]
+        return codes
 
     def _learn(self, chunks: pl.Series) -> None:
-        if chunks.is_empty():
-            return
-        words = tokenize(chunks.gather(chunks.to_physical().arg_sort()).cast(pl.String))
-        distinct = words.explode(empty_as_null=False).unique(maintain_order=True).to_list()
-        self._add([word for word in distinct if word not in self.words])
-        keys = pl.element().replace_strict(
-            pl.Series(distinct, dtype=pl.String),
-            pl.Series([self.words[word] for word in distinct], dtype=pl.Int32),
-            return_dtype=pl.Int32,
-        )
-        learnt = words.list.eval(keys).cast(pl.List(pl.Int32))
-        self._chunk_words = pl.concat([self._chunk_words, learnt], rechunk=True)
+        words = chunks.explode(empty_as_null=False).to_list()
+        if new := [word for word in dict.fromkeys(words) if word not in self.words]:
+            self._add(new)
+        keys = np.fromiter(map(self.words.__getitem__, words), np.int32, len(words))
+        self._chunk_words = np.concatenate([self._chunk_words, keys])
+        self._chunk_sizes = np.concatenate([self._chunk_sizes, chunks.list.len().cast(pl.Int32).to_numpy()])
+        self._chunk_ends = np.cumsum(self._chunk_sizes, dtype=np.int32)
 
     def _add(self, words: list[str]) -> None:
         self.words.update((word, key) for key, word in enumerate(words, len(self.words)))

@@ -13,6 +13,7 @@ DECODER = json.JSONDecoder(
     parse_float=str, parse_int=str, parse_constant=lambda _: None, strict=False
 )
 BETWEEN = re.compile(r"[\s,\ufeff]*")
+HALF = re.compile(r"\\u[dD][89a-fA-F]")
 BLOCK = 2**20
 
 
@@ -34,7 +35,7 @@ def read(file: File, issues: Issues) -> Iterator[tuple[int, Row]]:
 
 
 def _values(stream: IO[str], name: str) -> Iterator[tuple[int, Any, bool]]:
-    text, start, line, in_array = "", 0, 1, False
+    text, start, line, in_array, has_halves = "", 0, 1, False, False
     while True:
         gap = BETWEEN.match(text, start)
         end = gap.end() if gap else start
@@ -52,14 +53,17 @@ def _values(stream: IO[str], name: str) -> Iterator[tuple[int, Any, bool]]:
                 raise too_long(f"{name}, line {line}") from error
             if cut_short and (more := stream.read(max(BLOCK, len(text) - start))):
                 text, start = text[start:] + more, 0
+                has_halves = HALF.search(text) is not None
                 continue
             if start == len(text) and not in_array:
                 return
             raise InputError(
                 f"{name}, line {line}: the record is not valid JSON ({error.msg})."
             ) from error
-        yield line, value, text.find("\\ud", start, end) >= 0
-        line, start = line + text.count("\n", start, end), end
+        yield line, value, has_halves and HALF.search(text, start, end) is not None
+        if text.find("\n", start, end) >= 0:  # quicker than counting, and rare
+            line += text.count("\n", start, end)
+        start = end
 
 
 def _unwrap(value: Any) -> list[Any]:
