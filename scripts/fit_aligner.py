@@ -28,8 +28,9 @@ PAIRS = """
 select summary_id, document_key, documents.document_id, cluster_id, text
 from _store.documents inner join _store.clusters using (cluster_key)
 inner join (select summary_id, cluster_key from _store.summaries) using (cluster_key)
-inner join (select summary_id, list(text order by position) as text from summary_sentences group by all)
-    using (summary_id)
+inner join (
+    select summary_id, list(text order by position) as text from summary_sentences group by all
+) using (summary_id)
 where summary_id in (select summary_id from examined where method = 'manual')
 order by document_key
 """
@@ -63,8 +64,13 @@ def lone_copy(corpus: Corpus, folder: Path) -> tuple[Corpus, dict[str, str]]:
     folder.mkdir()
     with (folder / "lone.jsonl").open("w", encoding="utf-8") as file:
         for name, summary in pairs.select("document_id", "text").iter_rows():
-            print(json.dumps({"id": name, "sentences": sentences[name], "highlights": summary}), file=file)
-    links = corpus.sql("select document_id, position, summary_position from alignments where method = 'manual'")
+            print(
+                json.dumps({"id": name, "sentences": sentences[name], "highlights": summary}),
+                file=file,
+            )
+    links = corpus.sql(
+        "select document_id, position, summary_position from alignments where method = 'manual'"
+    )
     links.write_csv(folder / "gold.csv")
     language = corpus.sql("select value from metadata where key = 'language'").item()
     lone = Corpus(folder / "lone.duckdb").load(folder / "lone.jsonl", language=language)
@@ -76,7 +82,12 @@ def fit(golds: Sequence[Gold], without: int | None = None) -> logistic.Floats:
     """Weights from every fold but one."""
     rows = pl.concat(g.candidates.with_columns(weight=g.weight) for g in golds)
     rows = rows.filter(pl.col("fold").ne_missing(without))
-    return logistic.fit(features_of(rows).to_numpy(), rows["is_gold"].to_numpy(), rows["weight"].to_numpy(), ridge=0.1)
+    return logistic.fit(
+        features_of(rows).to_numpy(),
+        rows["is_gold"].to_numpy(),
+        rows["weight"].to_numpy(),
+        ridge=0.1,
+    )
 
 
 def features_of(rows: pl.DataFrame) -> pl.DataFrame:
@@ -91,12 +102,23 @@ def score(gold: Gold, by_fold: Sequence[logistic.Floats]) -> pl.DataFrame:
     file = gold.corpus.database.path.with_suffix(".parquet")
     gold.candidates.filter(logistic.chance(odds) >= THRESHOLD).select(KEYS).write_parquet(file)
     with duckdb.connect(gold.corpus.database.path) as connection:
-        connection.execute("insert into _store.links select 'held-out', *, null from read_parquet(?)", [str(file)])
-        connection.execute("insert into examined select 'held-out', summary_id from examined where method = 'manual'")
-    return gold.corpus.align("best-match").run("link-quality").select(pl.lit(gold.name).alias("corpus"), pl.all())
+        connection.execute(
+            "insert into _store.links select 'held-out', *, null from read_parquet(?)", [str(file)]
+        )
+        connection.execute(
+            "insert into examined select 'held-out', summary_id from examined where method = "
+            "'manual'"
+        )
+    return (
+        gold.corpus.align("best-match")
+        .run("link-quality")
+        .select(pl.lit(gold.name).alias("corpus"), pl.all())
+    )
 
 
-def cross_validate(sources: Sequence[str | Path], folder: Path) -> tuple[pl.DataFrame, dict[str, float]]:
+def cross_validate(
+    sources: Sequence[str | Path], folder: Path
+) -> tuple[pl.DataFrame, dict[str, float]]:
     """The held-out scores, and the weights fitted to everything."""
     golds = []
     for number, source in enumerate(sources):
@@ -106,16 +128,23 @@ def cross_validate(sources: Sequence[str | Path], folder: Path) -> tuple[pl.Data
         lone, clusters = lone_copy(corpus, folder / str(number))
         name = Path(source).stem
         golds.append(read(name, corpus, folds, 1.0))
-        golds.append(read(f"{name}, lone", lone, {d: folds[c] for d, c in clusters.items()}, LONE_WEIGHT))
+        golds.append(
+            read(f"{name}, lone", lone, {d: folds[c] for d, c in clusters.items()}, LONE_WEIGHT)
+        )
     by_fold = [fit(golds, fold) for fold in range(FOLDS)]
     names = ["intercept", *features_of(golds[0].candidates).columns]
-    return pl.concat(score(gold, by_fold) for gold in golds), dict(zip(names, fit(golds).tolist(), strict=True))
+    return pl.concat(score(gold, by_fold) for gold in golds), dict(
+        zip(names, fit(golds).tolist(), strict=True)
+    )
 
 
 if __name__ == "__main__":
     if len(sys.argv) < 2:
         sys.exit(__doc__)
-    with tempfile.TemporaryDirectory() as scratch, pl.Config(tbl_cols=-1, tbl_rows=-1, float_precision=3):
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        pl.Config(tbl_cols=-1, tbl_rows=-1, float_precision=3),
+    ):
         scores, fitted = cross_validate(sys.argv[1:], Path(scratch))
         print(scores, "Weights, for a new version of sentpos/queries/auto.v1.sql:", sep="\n")
     for feature, value in fitted.items():

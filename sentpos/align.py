@@ -42,7 +42,8 @@ def align(connection: Connection, method: str, *, replace: bool) -> None:
         for first, last, size in batches:
             plan.values |= {"first": first, "last": last}
             links += connection.execute(
-                f"insert into _store.links select $method, * from ({plan.bind(connection)}) where {NEW} order by all",
+                f"insert into _store.links select $method, * from ({plan.bind(connection)}) "
+                f"where {NEW} order by all",
                 {"method": name},
             ).fetchall()[0][0]
             bar.update(size)

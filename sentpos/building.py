@@ -60,7 +60,8 @@ def prepare_study(database: Database, paths: Paths, options: LoadOptions, *, rep
         facts, lacks_links = metadata(connection), _lacks_links(connection)
     if facts["source"] != wanted:
         raise DatabaseError(
-            f"{database.path} already exists, and was loaded from other files or with other options "
+            f"{database.path} already exists, and was loaded from other files or with other "
+            "options "
             f"({facts['corpus']}). Choose another file with --db, or pass --replace."
         )
     log.info("%s already holds these files.", database.path)
@@ -73,7 +74,8 @@ def prepare_study(database: Database, paths: Paths, options: LoadOptions, *, rep
 def adding(
     database: Database, source: str | Path, encoding: str | None, *change: object
 ) -> Iterator[tuple[Connection, list[File], Issues]]:
-    """A transaction that adds files to a database, and records their issues and their fingerprint."""
+    """A transaction that adds files to a database, and records their issues and their
+    fingerprint."""
     from sentpos.loader.writer import write_issues
 
     found, issues = files.find(source, encoding), Issues()

@@ -678,4 +678,6 @@ def main() -> None:
         status = stop.code
     with suppress(BrokenPipeError):
         sys.stdout.flush()
-    os._exit(status if isinstance(status, int) else 0)  # unloading the libraries would take longer than most queries
+    os._exit(
+        status if isinstance(status, int) else 0
+    )  # unloading the libraries would take longer than most queries

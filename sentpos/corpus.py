@@ -66,7 +66,10 @@ class Verbs(ABC, Generic[T]):
         replace: bool = False,
         **options: Any,
     ) -> Path:
-        """Load, align if need be, and write the report and figures into a folder. Returns the page."""
+        """Load, align if need be, and write the report and figures into a folder.
+
+        Returns the page.
+        """
         from sentpos.report import press
 
         if sample == bool(sources):
@@ -205,12 +208,16 @@ class Verbs(ABC, Generic[T]):
         policy: Location | None = None,
         curves: bool = False,
     ) -> T:
-        """Compare sets (by default all) with the first. `curves` gives the overlaid curves instead."""
+        """Compare sets (by default all) with the first.
+
+        `curves` gives the overlaid curves instead.
+        """
         with self.database.read() as connection:
             chosen = list(names or sets.listed(connection))
             if len(set(chosen)) < max(2, len(chosen)):
                 raise QueryError(
-                    "compare needs two or more different summary sets. `sentpos add summaries` adds one."
+                    "compare needs two or more different summary sets. `sentpos add "
+                    "summaries` adds one."
                 )
             request = Request(
                 "compare-curves" if curves else "compare", None, (), where, chosen, links, policy
@@ -410,14 +417,18 @@ class Corpus(Verbs["pl.DataFrame"]):
             return signed(pl.DataFrame(relation), signature)
 
     def chart(self, result: "pl.DataFrame | Location", **options: Any) -> "Chart":
-        """Chart a result of `run`, `compare` or `evaluate`, or run a query with `options` and chart it."""
+        """Chart a result of `run`, `compare` or `evaluate`, or run a query with `options` and chart
+        it."""
         from sentpos.report import charts
 
         frame = self.run(result, **options) if isinstance(result, str | Path) else result
         return charts.chart(frame, charts.about(frame))
 
     def save_chart(self, chart: "Chart", file: Location) -> Path:
-        """Save a chart as PNG, SVG, PDF or offline HTML. Unlike altair's, this HTML keeps text as text."""
+        """Save a chart as PNG, SVG, PDF or offline HTML.
+
+        Unlike altair's, this HTML keeps text as text.
+        """
         from sentpos.report import images
 
         images.save(chart, Path(file))

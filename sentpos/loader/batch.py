@@ -9,6 +9,7 @@ import polars as pl
 from sentpos.errors import InputError
 from sentpos.loader.records import Cluster, Document, Issues, Row, Summary, Text, place
 from sentpos.text import language, sentences
+from sentpos.text.sentences import Sentences
 
 Origin = tuple[str, int | None]
 
@@ -48,8 +49,8 @@ SUMMARY = {
 }
 
 
-def _no_sentences() -> sentences.Sentences:
-    return sentences.Sentences([], [], [])
+def _no_sentences() -> Sentences:
+    return Sentences([], [], [])
 
 
 @dataclass
@@ -60,8 +61,8 @@ class Batch:
     documents: list[tuple[Any, ...]] = field(default_factory=list)
     summaries: list[tuple[Any, ...]] = field(default_factory=list)
     fields: list[Row] = field(default_factory=list)
-    sentences: "sentences.Sentences" = field(default_factory=_no_sentences)
-    summary_sentences: "sentences.Sentences" = field(default_factory=_no_sentences)
+    sentences: Sentences = field(default_factory=_no_sentences)
+    summary_sentences: Sentences = field(default_factory=_no_sentences)
     weight: int = 0  # roughly, the memory that writing it will take
 
 
@@ -139,7 +140,7 @@ class Splitter:
         taken.add(name)
         return name
 
-    def _split(self, text: Text, file: str, line: int | None) -> sentences.Sentences:
+    def _split(self, text: Text, file: str, line: int | None) -> Sentences:
         """Split one text, within the limits."""
         size = len(text) if isinstance(text, str) else sum(map(len, text))
         if size > LONGEST_TEXT:
@@ -157,7 +158,7 @@ class Splitter:
         return result
 
     def _add_document(
-        self, document: Document, split: sentences.Sentences, cluster_key: int, order: int, of: int
+        self, document: Document, split: Sentences, cluster_key: int, order: int, of: int
     ) -> int:
         key = len(self.document_ids)
         self.batch.documents.append(
@@ -193,12 +194,13 @@ class Splitter:
         pairs = 0
         for summary in summaries:
             number = numbers[summary.set] = numbers.get(summary.set, 0) + 1
-            split = self._split(summary.text, *origin)
+            place_read = summary.origin or origin
+            split = self._split(summary.text, *place_read)
             if not split.texts or (
                 summary.document_id and summary.document_id not in document_keys
             ):
                 detail = f"the {summary.set} summary is empty or has no source; left out"
-                self.issues.add(*origin, "empty-summary", detail)
+                self.issues.add(*place_read, "empty-summary", detail)
                 continue
             pairs += len(split.texts) * source_sentences
             if pairs > MOST_PAIRS:
@@ -224,9 +226,7 @@ class Splitter:
 
 
 def _extend(
-    columns: sentences.Sentences,
-    split: sentences.Sentences,
-    paragraphs: list[int | None] | None = None,
+    columns: Sentences, split: Sentences, paragraphs: list[int | None] | None = None
 ) -> None:
     columns.texts.extend(split.texts)
     columns.starts.extend(split.starts)

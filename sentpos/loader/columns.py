@@ -92,7 +92,8 @@ def widen(connection: Connection, table: str, names: Sequence[str]) -> None:
 def typed(
     connection: Connection, table: str, names: Sequence[str], file: str | None, issues: Issues
 ) -> list[str]:
-    """For each text column, SQL that reads it as numbers, booleans or dates if every value is one."""
+    """For each text column, SQL that reads it as numbers, booleans or dates if every value is
+    one."""
     return [
         f"{_reading(connection, table, name, file, issues)} as {ddl.quote(name)}" for name in names
     ]

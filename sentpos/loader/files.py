@@ -111,6 +111,10 @@ class File:
         return text, encoding
 
 
+def _read_binary(path: Path) -> IO[bytes]:
+    return path.open("rb")
+
+
 def too_long(place: str) -> InputError:
     """The error for a record past the limit."""
     return InputError(f"{place}: the record is past the limit of {LONGEST_RECORD:,} characters.")
@@ -126,7 +130,9 @@ def find(source: str | Path, encoding: str | None = None) -> list[File]:
         elif path.suffix.lower() == ".zip" and path.is_file():
             files = _members(path, encoding)
         elif path.is_file():
-            return [File(path.name, path.stat().st_size, partial(path.open, "rb"), encoding, path)]
+            return [
+                File(path.name, path.stat().st_size, partial(_read_binary, path), encoding, path)
+            ]
         else:
             raise InputError(f"{source}: no such file or folder.")
     except (LookupError, OSError) as error:
@@ -154,7 +160,9 @@ def _walk(root: Path, encoding: str | None) -> Iterator[File]:
             path = here / name
             if not NOT_DATA.match(name) and path.is_file():
                 readable = (prefix + name).encode("utf-8", "replace").decode()
-                yield File(readable, path.stat().st_size, partial(path.open, "rb"), encoding, path)
+                yield File(
+                    readable, path.stat().st_size, partial(_read_binary, path), encoding, path
+                )
 
 
 def _members(path: Path, encoding: str | None) -> list[File]:

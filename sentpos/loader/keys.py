@@ -15,7 +15,7 @@ from sentpos.loader.records import Row
 T = TypeVar("T")
 
 ALIASES = {
-    "document_id": "document doc doc_id document_id_a document_a document_id_1 source_document_id",
+    "document_id": "document doc doc_id document_id_a document_id_1 source_document_id",
     "cluster_id": "cluster id",
     "document_order": "document_number",
     "position": "sentence sentence_number sentence_position document_position source_position "
@@ -25,7 +25,7 @@ ALIASES = {
     "summary_position": "summary_sentence",
     "summary_start": "",
     "summary_end": "",
-    "target_document_id": "target_document other_document_id document_id_b document_b document_id_2",
+    "target_document_id": "target_document other_document_id document_id_b document_id_2",
     "target_position": "target_sentence other_position position_b position_2",
 }
 KEY_NAMES = {name for key, others in ALIASES.items() for name in (key, *others.split())}

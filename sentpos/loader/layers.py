@@ -23,12 +23,15 @@ COMMENTS = {
     "target_document_id": "The other sentence's document.",
     "target_position": "The other sentence's position.",
 }
+ON_SENTENCE = keys.SPAN_ON_SENTENCE.format(
+    sentence="sentences", start="staged.start::integer", end='staged."end"::integer'
+)
 PLACE_SPANS = f"""
 create or replace temp table placed as
 select staged.*, sentences.position
 from staged
 inner join _store.sentences on staged._key::integer = sentences.document_key
-where {keys.SPAN_ON_SENTENCE.format(sentence="sentences", start="staged.start::integer", end='staged."end"::integer')}
+where {ON_SENTENCE}
 """
 
 
@@ -41,7 +44,10 @@ def add(
     zero_based: bool,
     replace: bool,
 ) -> tuple[int, list[str]]:
-    """Store the layer as the table `name`. Returns its size and its columns in `sentence_features`."""
+    """Store the layer as the table `name`.
+
+    Returns its size and its columns in `sentence_features`.
+    """
     _make_room(connection, name, replace=replace)
     kind, rows = _read(connection, file, issues, zero_based=zero_based)
     frame = columns.text_frame(rows)
@@ -66,7 +72,8 @@ def add(
     selected = ", ".join(key_columns + columns.typed(connection, "placed", own, file.name, issues))
     table = ddl.quote(name)
     connection.execute(
-        f"create table {table} as select {selected} from placed order by _line::integer, position::integer"
+        f"create table {table} as select {selected} from placed order by _line::integer, "
+        "position::integer"
     )
     comments = (
         ddl.column_comments(connection) | COMMENTS | dict.fromkeys(own, f"A column of {file.name}.")
@@ -109,7 +116,8 @@ def _read(
         kind == "span" and not {"start", "end"} <= given
     ):
         raise InputError(
-            f"{file.name} has the fields {', '.join(names)}. A layer needs document_id with position, "
+            f"{file.name} has the fields {', '.join(names)}. A layer needs document_id with "
+            "position, "
             "or with start and end; a pair also needs target_document_id and target_position."
         )
     used = {"document_id", *KEY_COLUMNS[kind]} | (
@@ -139,7 +147,8 @@ def _read(
         result.append(row | {"document_id": document.id, "_key": document.key, "_line": line})
     if not result:
         raise InputError(
-            f"no row of {file.name} fits this database. Line {issues.rows[-1][1]}: {issues.rows[-1][3]}."
+            f"no row of {file.name} fits this database. Line {issues.rows[-1][1]}: "
+            f"{issues.rows[-1][3]}."
         )
     return kind, result
 
@@ -155,7 +164,10 @@ def _add_features(connection: Connection, name: str, kind: str, own: list[str]) 
     """One row per sentence, so that joining the layer can never multiply sentences."""
     rows = f'from "{name}"'
     if kind == "pair":
-        rows += f' union all select * replace (target_document_id as document_id, target_position as position) from "{name}"'
+        rows += (
+            " union all select * replace (target_document_id as document_id, target_position as "
+            f'position) from "{name}"'
+        )
     count = f"{name}_rows"
     selected = [f'count(layer.position) as "{count}"']
     comments = {
@@ -164,7 +176,8 @@ def _add_features(connection: Connection, name: str, kind: str, own: list[str]) 
     for column in own:
         value, feature = f"layer.{ddl.quote(column)}", f"{name}_{column}"
         several = connection.execute(
-            f"select 1 from ({rows}) as layer group by document_id, position having count(distinct {value}) > 1"
+            f"select 1 from ({rows}) as layer group by document_id, position having "
+            f"count(distinct {value}) > 1"
         ).fetchone()
         merged = f"list_sort(list_distinct(list({value})))" if several else f"min({value})"
         selected.append(f"{merged} as {ddl.quote(feature)}")

@@ -90,7 +90,8 @@ def add(
         issues.add(file.name, line, "dangling-link", "no such sentence or span; set aside")
     if len(lost) == len(staged):
         raise InputError(
-            f"no link in {file.name} fits this database. Line {issues.rows[-1][1]}: {issues.rows[-1][3]}."
+            f"no link in {file.name} fits this database. Line {issues.rows[-1][1]}: "
+            f"{issues.rows[-1][3]}."
         )
     return _store(connection, complete=complete, replace=replace)
 
@@ -118,7 +119,8 @@ def _store(connection: Connection, *, complete: bool, replace: bool) -> int:
     if complete:
         connection.execute(
             "create or replace temp table covered as select sets.method, summaries.summary_id from "
-            "(select distinct method, summary_set from covered join _store.summaries using (summary_id))"
+            "(select distinct method, summary_set from covered join _store.summaries using "
+            "(summary_id))"
             " as sets join _store.summaries using (summary_set)"
         )
     taken = connection.execute(
@@ -126,15 +128,18 @@ def _store(connection: Connection, *, complete: bool, replace: bool) -> int:
     ).fetchone()
     if taken and not replace:
         raise DatabaseError(
-            f"these summaries already have {taken[0]} links. Choose another --method, or pass --replace."
+            f"these summaries already have {taken[0]} links. Choose another --method, or pass "
+            "--replace."
         )
     for table in ("examined", "_store.links"):
         connection.execute(
-            f"delete from {table} where (method, summary_id) in (select (method, summary_id) from covered)"
+            f"delete from {table} where (method, summary_id) in (select (method, summary_id) "
+            "from covered)"
         )
     connection.execute("insert into examined from covered order by all")
     (count,) = connection.execute(
-        "insert into _store.links select method, summary_id, summary_position, document_key, position, "
+        "insert into _store.links select method, summary_id, summary_position, document_key, "
+        "position, "
         "max(score) from resolved group by all order by all"
     ).fetchall()[0]
     return int(count)
@@ -154,7 +159,8 @@ class _Summaries:
         self.default = chosen or sets[0]
         self.known: dict[tuple[str, int], list[tuple[int, int | None, int]]] = defaultdict(list)
         for name, cluster, *summary in connection.execute(
-            "select summary_set, cluster_key, summary_id, document_key, summary_number from _store.summaries"
+            "select summary_set, cluster_key, summary_id, document_key, summary_number from "
+            "_store.summaries"
         ).fetchall():
             self.known[name, cluster].append((summary[0], summary[1], summary[2]))
 
@@ -172,7 +178,8 @@ class _Summaries:
         ]
         if len(found) > 1:
             raise InputError(
-                f"{place}: the cluster has {len(found)} {name} summaries. Add a summary_number field."
+                f"{place}: the cluster has {len(found)} {name} summaries. Add a "
+                "summary_number field."
             )
         if not found:
             raise UnmatchedError(f"document {document.id} has no such {name} summary")

@@ -34,6 +34,7 @@ class Summary:
     set: str = REFERENCE
     document_id: str | None = None
     label: str | None = None
+    origin: tuple[str, int | None] | None = None  # its file and line, if not its cluster's
 
 
 @dataclass(slots=True)

@@ -27,7 +27,13 @@ TEXT = (
     ["text"],
     *fields.SUMMARY,
 )
-TABLES_WITH_SUMMARY_ID = "select schema_name, table_name from duckdb_columns() join duckdb_tables() using (schema_name, table_name) where column_name = 'summary_id' and (schema_name = '_store' or table_name in ('examined', 'link_types', 'aspects', 'summary_forms'))"
+TABLES_WITH_SUMMARY_ID = """
+select schema_name, table_name
+from duckdb_columns() inner join duckdb_tables() using (schema_name, table_name)
+where column_name = 'summary_id'
+    and (schema_name = '_store'
+        or table_name in ('examined', 'link_types', 'aspects', 'summary_forms'))
+"""
 
 
 class Found(NamedTuple):
@@ -55,6 +61,7 @@ def add(
     grouped: dict[int, list[Found]] = defaultdict(list)
     unmatched = []
     for found in _read(connection, files, keys, issues, name, folder, summary_field, id_field):
+        found.summary.origin = found.file, found.line
         if cluster := keys.clusters.get(found.target):
             grouped[cluster].append(found)
         elif document := keys.documents.get(found.target):
@@ -70,7 +77,8 @@ def add(
             )
     if not grouped:
         raise InputError(
-            f"no summary belongs to this database, whose ids look like {next(iter(keys.clusters.exact))}."
+            "no summary belongs to this database, whose ids look like "
+            f"{next(iter(keys.clusters.exact))}."
             + (f" The first id given is {unmatched[0]}." if unmatched else "")
         )
     sets = sorted({found.summary.set for group in grouped.values() for found in group})
@@ -125,7 +133,8 @@ def _make_room(connection: Connection, sets: list[str], *, replace: bool) -> Non
             "to overwrite it and its links."
         )
     connection.execute(
-        "create temp table outgoing as select summary_id from _store.summaries where summary_set in ?",
+        "create temp table outgoing as select summary_id from _store.summaries where "
+        "summary_set in ?",
         [sets],
     )
     for schema, table in connection.execute(TABLES_WITH_SUMMARY_ID).fetchall():

@@ -17,7 +17,10 @@ grid as (
         *,
         unnest(range(1, $bins + 1)) as place
     from scoring
-    semi join (select cluster_key from scoring where set_number = 1) using (cluster_key)
+    semi join (
+        select cluster_key from scoring
+        where set_number = 1
+    ) using (cluster_key)
 ),
 
 observed as (

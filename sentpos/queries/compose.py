@@ -102,7 +102,10 @@ def _selection(groups: Sequence[Group], where: str | None) -> str:
         values.append(f"_item{number}" if group.is_list else f"({group.expression})")
         if group.is_list:
             items = f"list_distinct({group.expression})"
-            rows = f"(select *, unnest(if(len({items}) > 0, {items}, [null])) as _item{number} from {rows})"
+            rows = (
+                f"(select *, unnest(if(len({items}) > 0, {items}, [null])) as _item{number} from "
+                f"{rows})"
+            )
     fields = ", ".join(f"'g{number}': {value}" for number, value in enumerate(values))
     grp = f"{{{fields}}}" if len(values) > 1 else "".join(values) or "0"
     return f"select *, {grp} as grp\nfrom {rows}"

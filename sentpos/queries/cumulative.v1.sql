@@ -33,7 +33,7 @@ ranked as (
         fold,
         place,
         row_number() over (
-            partition by fold order by clusters < 10, low desc nulls last, mean desc, place
+            partition by fold order by clusters < 10, low desc nulls last, mean desc, place asc
         ) as step
     from estimate('training', maximum := $maximum)
     qualify step <= $most

@@ -2,7 +2,8 @@
 -- purpose: Effects of layers and of position, each with the other held fixed
 -- row: an effect on the alignment rate (mean), as the slope of a linear model with a fixed effect
 --   for each stratum of what is held fixed, and a cluster-robust interval. Position is held at
---   its exact value and length at its fifth; the effect of position is that of being in the first three.
+--   its exact value and length at its fifth. The effect of position is that of being among the
+--   first three sentences.
 -- needs: the layers of CSTNews
 -- chart: effect, layer
 -- unit: Change in the share aligned

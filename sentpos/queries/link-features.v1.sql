@@ -81,7 +81,10 @@ leaders as (
         *,
         cosine / max(cosine) over (partition by summary_id, summary_position) as strength
     from candidates
-    semi join (select document_key from _store.documents where cluster_documents > 1)
+    semi join (
+        select document_key from _store.documents
+        where cluster_documents > 1
+    )
         using (document_key)
     where cosine = best_in_document
     qualify dense_rank() over (partition by summary_id, summary_position order by cosine desc) <= 4

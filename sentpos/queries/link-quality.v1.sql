@@ -79,7 +79,10 @@ position_gaps as (
 
 select
     scores.method,
-    (select count(*) from shared where shared.method = scores.method) as n,
+    (
+        select count(*) from shared
+        where shared.method = scores.method
+    ) as n,
     round(scores.precision, 9) as precision,
     round(scores.recall, 9) as recall,
     round(scores.f1, 9) as f1,

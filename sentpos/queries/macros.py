@@ -49,7 +49,8 @@ def _install(connection: Connection, policy: catalog.Query) -> None:
     versioned = f"{name}_v{policy.version}"
     connection.execute(
         f"create or replace macro {versioned}({parameters}) as table "
-        f"with macro_sets as (select {SUMMARIES} as sets where {KNOWN_AXIS}), macro_links as (select {links} as method), {body};"
+        f"with macro_sets as (select {SUMMARIES} as sets where {KNOWN_AXIS}), macro_links as "
+        f"(select {links} as method), {body};"
         f"create or replace macro {name}({parameters}) as table "
         f"from {versioned}({', '.join(f'{key} := {key}' for key in defaults)});"
         f"comment on macro table {versioned} is {literal(policy.purpose)};"

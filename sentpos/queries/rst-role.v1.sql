@@ -7,7 +7,7 @@ with observed as (
     select
         grp,
         cluster_key as cluster,
-        rst_nuclearity || coalesce(': ' || nullif(rst_relation, 'span'), '') as role,
+        unnest([rst_nuclearity || ' (all)', rst_nuclearity || ': ' || rst_relation]) as role,
         policy_score as value
     from scored_sentences
 )

@@ -93,7 +93,10 @@ def plan(
     *,
     strict: bool = True,
 ) -> Plan:
-    """Settle a request. `body` stands in for the query's last step; without a database, defaults do."""
+    """Settle a request.
+
+    `body` stands in for the query's last step; without a database, defaults do.
+    """
     query = catalog.find(request.name)
     is_policy = query.kind == "policy"
     policy = (

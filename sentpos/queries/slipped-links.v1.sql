@@ -10,7 +10,10 @@ with similarities as (
         position,
         len(stems) / sqrt(summary_words * source_words::double) as cosine
     from _store.shared_stems
-    where summary_id in (select summary_id from examined where method not in ('auto', 'best-match'))
+    where summary_id in (
+        select summary_id from examined
+        where method not in ('auto', 'best-match')
+    )
 ),
 
 tried as (

@@ -2,7 +2,7 @@
 -- purpose: Distinct words shared with the summary
 -- citation: Nóbrega, Agostini, Camargo, Di Felippo and Pardo, "Alignment-based Sentence Position
 --   Policy in a News Corpus for Multi-document Summarization", figures 1 and 2
--- row: a summary and a source sentence. Stop words and punctuation do not count; nothing is stemmed.
+-- row: a summary and a source sentence. Stop words and punctuation are left out, with no stemming.
 select
     summary_id,
     document_id,

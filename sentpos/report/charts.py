@@ -1,5 +1,6 @@
 """altair charts from polars frames. Every chart shows n, and none relies on colour alone."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -46,7 +47,11 @@ def about(frame: pl.DataFrame) -> Mapping[str, Any]:
 def chart(frame: pl.DataFrame, about: Mapping[str, Any], *, deviations: bool = False) -> Chart:
     """The chart for a result. `deviations` adds the paper's lines at mean ± sd."""
     named = [name.strip() for name in (about.get("chart") or "position").split(",")]
-    label, value, groups = named[0], about.get("value", "mean"), [*about.get("groups", ()), *named[1:]]
+    label, value, groups = (
+        named[0],
+        about.get("value", "mean"),
+        [*about.get("groups", ()), *named[1:]],
+    )
     if not {value, "n", "low", "high", *named} <= {*frame.columns}:
         raise QueryError("this result has no chart, which needs position, n, mean, low and high.")
     is_numeric, parts = frame[label].dtype.is_numeric(), [_text(name) for name in groups]
@@ -81,27 +86,47 @@ def curve(
     """Means along an axis, above a panel of n. With no rows, it reads the data set named rows."""
     base = alt.Chart(alt.InlineData(values=list(rows)) if rows else alt.NamedData("rows"))
     x, y = _x(axis), alt.Y("mean:Q", title=unit)
-    capped = base.transform_joinaggregate(top="max(mean)").transform_calculate(ceiling=CEILING)
+    capped = base.transform_joinaggregate(top="max(mean)", groupby=[]).transform_calculate(
+        ceiling=CEILING
+    )
     band = capped.mark_area(opacity=0.1 if legend else 0.2, color=BLUE)
     band = band.encode(x, alt.Y("low:Q", title=unit), alt.Y2("ceiling:Q"))
     line = base.mark_line(strokeWidth=1.8, color=BLUE).encode(x, y)
     size = alt.Size("n:Q", scale=alt.Scale(range=[8, 70], zero=True), legend=None)
     tooltip = _tooltip(*["group:N"] * bool(legend), "position:N", "n:Q")
     points = base.mark_point(filled=True, opacity=1, color=BLUE).encode(x, y, size, tooltip=tooltip)
-    if len({row["group"] for row in rows}) > MOST_LINES:
-        return _finish(_panels(base, [band, line, points]), title, f"{CURVE_NOTE} Across: {x_title}.")
+    groups = list(dict.fromkeys(row["group"] for row in rows))
+    labels = (
+        sorted({row["position"] for row in rows}, key=_label_order) if axis in LABELLED_AXES else []
+    )
+    parameters = [
+        alt.VariableParameter(name="groups", value=groups),
+        alt.VariableParameter(name="labels", value=labels),
+    ]
+    if len(groups) > MOST_LINES:
+        return _finish(
+            _panels(base, [band, line, points], parameters),
+            title,
+            f"{CURVE_NOTE} Across: {x_title}.",
+        )
     counted = x.title(x_title), alt.Y("n:Q", axis=alt.Axis(tickCount=3))
     bar_width = 14 if axis == "normalized" or 0 < len(rows) <= 20 else 4
     counts = base.mark_bar(color=GREY, size=bar_width).encode(*counted, tooltip=tooltip)
     if legend:
-        colour = alt.Color("group:N", title=legend, sort=None, scale=alt.Scale(range=PALETTE))
-        dash = alt.StrokeDash("group:N", sort=None, scale=alt.Scale(range=DASHES), legend=None)
+        domain = alt.ExprRef("groups")  # a parameter, so that the page can set it with the rows
+        colour = alt.Color("group:N", title=legend, scale=alt.Scale(domain=domain, range=PALETTE))
+        # A copy of the domain keeps the dashes out of the merged legend.
+        dashes = alt.Scale(domain=alt.ExprRef("slice(groups, 0)"), range=DASHES)
+        dash = alt.StrokeDash("group:N", scale=dashes, legend=None)
         band, line = band.encode(colour), line.encode(colour, dash)
-        points = points.encode(colour, alt.Shape("group:N", title=legend, sort=None))
+        points = points.encode(
+            colour, alt.Shape("group:N", title=legend, scale=alt.Scale(domain=domain))
+        )
         counts = base.mark_line(strokeWidth=1.3).encode(*counted, colour, dash)
-    layers = [points, band, _deviations(base, x, unit) if deviations else line]
+    layers = [band, _deviations(base, x, unit) if deviations else line, points]
     upper = alt.layer(*layers).properties(width=WIDTH, height=250)
     both = alt.vconcat(upper, counts.properties(width=WIDTH, height=55), spacing=6)
+    both.params = parameters
     return _finish(both.resolve_scale(x="shared"), title, CURVE_NOTE)
 
 
@@ -114,7 +139,9 @@ def heat_map() -> Chart:
     drawn = cells.encode(
         alt.X("position:O", title="Sentence position", axis=across),
         alt.Y("document:N", sort=None, title=None, axis=down),
-        alt.Color("score:Q", scale=alt.Scale(range=["#e3e9ee", "#08306b"], zero=True), title="Score"),
+        alt.Color(
+            "score:Q", scale=alt.Scale(range=["#e3e9ee", "#08306b"], zero=True), title="Score"
+        ),
         tooltip=["document:N", "position:O", "score:Q"],
     ).properties(width=WIDTH * 1.5, height=alt.Step(9))
     return _finish(drawn, "Documents by position", "Darker is a higher score.")
@@ -124,14 +151,27 @@ def _text(column: str) -> pl.Expr:
     return pl.col(column).cast(pl.String).fill_null("(none)").str.replace_all(r"\p{Cc}", " ")
 
 
+def _label_order(label: str) -> list[int]:
+    """P2S1 comes before P10S1, and 20 before middle before -15."""
+    return [int(number) % 10**6 for number in re.findall(r"-?\d+", label)] or [10**5]
+
+
 def _x(axis: str | None) -> alt.X:
     if axis in LABELLED_AXES:
         labels = alt.Axis(labelOverlap=True, labelAngle=-60)
-        return alt.X("position:O", sort=None, title=None, axis=labels)
+        return alt.X(
+            "position:O", title=None, axis=labels, scale=alt.Scale(domain=alt.ExprRef("labels"))
+        )
     if axis == "normalized":
-        return alt.X("position:Q", title=None, scale=alt.Scale(domain=[0, 1], padding=8))
+        return alt.X(
+            "position:Q",
+            title=None,
+            scale=alt.Scale(domain=[0, 1], padding=8),
+            axis=alt.Axis(tickCount=10),
+        )
+    whole = alt.Axis(tickMinStep=1, labelExpr="datum.value % 1 ? '' : datum.value")
     scale = alt.Scale(zero=False, nice=False, padding=10)
-    return alt.X("position:Q", title=None, scale=scale, axis=alt.Axis(tickMinStep=1, format="d"))
+    return alt.X("position:Q", title=None, scale=scale, axis=whole)
 
 
 def _tooltip(*labels: str) -> list[Any]:
@@ -139,7 +179,7 @@ def _tooltip(*labels: str) -> list[Any]:
 
 
 def _deviations(base: alt.Chart, x: alt.X, unit: str) -> alt.Chart:
-    names = ["mean + sd", "mean", "mean − sd"]
+    names: list[Any] = ["mean + sd", "mean", "mean − sd"]
     for name, sign in ((names[0], "+"), (names[2], "-")):
         value = f"isValid(datum.sd) ? datum.mean {sign} datum.sd : null"
         base = base.transform_calculate(as_=name, calculate=value)
@@ -154,40 +194,56 @@ def _deviations(base: alt.Chart, x: alt.X, unit: str) -> alt.Chart:
     )
 
 
-def _panels(base: alt.Chart, layers: list[Any]) -> Any:
-    sizes = base.transform_aggregate(most="max(n)").transform_calculate(text="'n ≤ ' + datum.most")
+def _panels(base: alt.Chart, layers: list[Any], parameters: list[Any]) -> Any:
+    first = base.transform_joinaggregate(most="max(n)", groupby=["group"])
+    sizes = (
+        first.transform_window(row="row_number()", groupby=["group"])
+        .transform_filter("datum.row == 1")
+        .transform_calculate(text="'n ≤ ' + datum.most")
+    )
     label = sizes.mark_text(align="right", baseline="top", color="#555")
     panel = alt.layer(*layers, label.encode(x=alt.value(160), y=alt.value(2), text="text:N"))
     facet = alt.Facet("group:N", sort=None, title=None)
-    return panel.properties(width=165, height=100).facet(facet, columns=4, spacing=12)
+    panels = panel.properties(width=165, height=100).facet(facet, columns=4, spacing=12)
+    panels.params = parameters
+    return panels
 
 
 def _forest(data: pl.DataFrame, title: str, unit: str, *, has_groups: bool) -> Chart:
-    """A point and an interval on each row, which is labelled with its n."""
-    rows = data.with_columns(label=pl.format("{}  (n = {})", "position", "n")).to_dicts()
-    labels = alt.Axis(labelLimit=320, grid=True)
-    base = alt.Chart().encode(alt.Y("label:N", sort=None, title=None, axis=labels))
-    rules = base.mark_rule(color=BLUE, strokeWidth=1.5)
-    points = base.mark_point(filled=True, opacity=1, size=55, color=BLUE)
-    drawn: Any = alt.layer(
-        rules.encode(alt.X("low:Q", title=unit), alt.X2("high:Q")),
-        points.encode(alt.X("mean:Q", title=unit), tooltip=_tooltip("label:N")),
-        alt.Chart().mark_rule(color=GREY).encode(x=alt.datum(0)),
-        data=alt.InlineData(values=rows),
-    ).properties(width=380, height=alt.Step(16))
-    if has_groups:
-        header = alt.Header(labelOrient="top", labelAnchor="start", labelFontWeight="bold", labelFontSize=12, labelPadding=3)
-        by_group = alt.Row("group:N", sort=None, title=None, header=header)
-        drawn = drawn.facet(row=by_group, spacing=8).resolve_scale(y="independent")
-    return _finish(drawn, title, "Point: estimate. Line: 95% interval, by cluster.")
+    """A point and an interval on each row, which is labelled with its n. A group is a panel."""
+    labelled = data.with_columns(label=pl.format("{}  (n = {})", "position", "n"))
+    panels = labelled.partition_by("group", maintain_order=True)
+    drawn = []
+    for rows in panels:
+        labels = alt.Axis(labelLimit=320, grid=True)
+        y = alt.Y(
+            "label:N", title=None, axis=labels, scale=alt.Scale(domain=rows["label"].to_list())
+        )
+        base = alt.Chart(alt.InlineData(values=rows.to_dicts())).encode(y)
+        x_title = unit if rows is panels[-1] else None
+        rules = base.mark_rule(color=BLUE, strokeWidth=1.5)
+        points = base.mark_point(filled=True, opacity=1, size=55, color=BLUE)
+        panel = alt.layer(
+            rules.encode(alt.X("low:Q", title=x_title), alt.X2("high:Q")),
+            points.encode(alt.X("mean:Q", title=x_title), tooltip=_tooltip("label:N")),
+            alt.Chart(alt.InlineData(values=[{}])).mark_rule(color=GREY).encode(x=alt.datum(0)),
+        )
+        heading = alt.Title(
+            rows["group"][0] if has_groups else "", anchor="start", fontSize=12, frame="group"
+        )
+        drawn.append(panel.properties(width=380, height=16 * len(rows), title=heading))
+    stacked = alt.vconcat(*drawn, spacing=8).resolve_scale(x="shared")
+    return _finish(stacked, title, "Point: estimate. Line: 95% interval, by cluster.")
 
 
 def _finish(drawn: Any, title: str, subtitle: str) -> Chart:
-    drawn.title = alt.Title(title, subtitle=subtitle, anchor="start", fontSize=15, subtitleColor="#555")
+    drawn.title = alt.Title(
+        title, subtitle=subtitle, anchor="start", fontSize=15, subtitleColor="#555"
+    )
     drawn.config = {
         "font": "Helvetica, Arial, sans-serif",
         "axis": {"gridColor": "#ececec", "labelFontSize": 11, "titleFontWeight": "normal"},
-        "legend": {"labelFontSize": 11, "labelLimit": 260, "symbolOpacity": 1},
+        "legend": {"labelFontSize": 11, "labelLimit": 260, "symbolOpacity": 1, "symbolSize": 70},
         "view": {"stroke": None},
     }
     finished: Chart = drawn

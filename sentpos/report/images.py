@@ -24,7 +24,7 @@ PAGE = """<!doctype html>
 @cache
 def library() -> str:
     """Vega, Vega-Lite and Vega-Embed as one script."""
-    return vl_convert.javascript_bundle()
+    return vl_convert.javascript_bundle()  # type: ignore[call-arg]  # the stub omits the default
 
 
 def spec(chart: Chart) -> dict[str, Any]:

@@ -44,8 +44,8 @@ def run(connection: Connection, file: str) -> None:
             target = "macro table" if " as table\n" in body else "macro"
             connection.execute(f"comment on {target} {name} is {literal(description)}")
         else:
-            own = COLUMN["view" if body.startswith(" as") else "table"].findall(body)
-            comments[kind, name] = description, dict(own)
+            pairs = COLUMN["view" if body.startswith(" as") else "table"].findall(body)
+            comments[kind, name] = description, dict(pairs)
     known = column_comments(connection)
     for (kind, name), (description, own) in comments.items():
         known = own | known

@@ -33,7 +33,8 @@ DOCUMENT_CLASS = "short for a document of up to 20 sentences, else long."
 RESERVED = frozenset(
     """document_id position paragraph paragraph_sentence text word_count document_order source title
     published_at document_sentences document_class cluster_id category split cluster_documents
-    cluster_key document_key grp summary_set set_number policy_score summaries links axis bins""".split()
+    cluster_key document_key grp summary_set set_number policy_score
+    summaries links axis bins""".split()
 )
 
 

@@ -10,7 +10,8 @@ from sentpos.schema import ddl
 OBJECTS = """
 select table_name as name, comment from duckdb_tables() where schema_name = 'main' and not temporary
 union all
-select view_name, comment from duckdb_views() where schema_name = 'main' and not internal and not temporary
+select view_name, comment from duckdb_views()
+where schema_name = 'main' and not internal and not temporary
 order by name
 """
 COLUMNS = """
@@ -39,5 +40,8 @@ def violations(connection: Connection) -> list[tuple[str, int]]:
 
 def export(connection: Connection, name: str, path: Path) -> int:
     """Write one public table as Parquet. Returns its row count."""
-    statement = f"copy (from main.{ddl.quote(name)}) to {ddl.literal(path)} (format parquet, compression zstd, use_tmp_file false)"
+    statement = (
+        f"copy (from main.{ddl.quote(name)}) to {ddl.literal(path)} (format parquet, compression "
+        "zstd, use_tmp_file false)"
+    )
     return int(connection.execute(statement).fetchall()[0][0])

@@ -59,7 +59,7 @@ create table _store.fields (
 );
 
 -- A source sentence.
-create table _store.sentences (
+create table _store.sentences (  -- noqa: PRS
     cluster_key integer not null,
     document_key integer not null,
     position integer not null,  -- The source sentence's place in its document, from 1.

@@ -18,7 +18,10 @@ PAPER = (
 def findings(
     run: Callable[[str], Result], curves: Mapping[str, Result], *, beside_paper: bool
 ) -> list[tuple[str, ...]]:
-    """Rows of statement, the paper's value if wanted, and ours. `curves` are on the absolute axis."""
+    """Rows of statement, the paper's value if wanted, and ours.
+
+    `curves` are on the absolute axis.
+    """
     rows = {name: result.records() for name, result in curves.items()}
     links = [row for row in run("links-per-summary-sentence").records() if row["links"]]
     few, linked = (
@@ -39,11 +42,12 @@ def findings(
         "First sentences lead": "position 1 ranks "
         + ", ".join(f"{curve[0]['rank']} on {name}" for name, curve in rows.items()),
         "Position 2 relative to position 1": ", ".join(ratios) or "not measurable",
-        "The plateau starts at position": f"{start}, by the best-fitting line that falls and then stays flat"
+        "The plateau starts at position": f"{start}, where the best falling-then-flat line bends"
         if start
         else "none: the curve does not fall",
         "Positions 20 to 30": (
-            f"the share aligned ranges from {min(r['mean'] for r in tail):.2f} to {max(r['mean'] for r in tail):.2f}, "
+            f"the share aligned ranges from {min(r['mean'] for r in tail):.2f} to "
+            f"{max(r['mean'] for r in tail):.2f}, "
             f"while n falls from {tail[0]['n']:,} to {tail[-1]['n']:,}"
             if tail
             else "no document is that long"

@@ -81,18 +81,23 @@ class Study:
             purpose = f"{result.about['purpose']} (the first {MOST_POSITIONS} positions)"
             about = result.about | {"purpose": purpose}
             result = replace(result, rows=rows[:MOST_POSITIONS], about=about)
-        return Figure(name, result, self.press("figure", result, is_papers, is_papers and self.folder))
+        return Figure(
+            name, result, self.press("figure", result, is_papers, is_papers and self.folder)
+        )
 
     def _content(self) -> Content:
         known, facts = sets.listed(self.connection), metadata(self.connection)
         has_links = bool(next(iter(known.values())).methods)
-        figures, curves = [], {}
+        figures = []
+        curves: dict[str, Result] = {}
         for name, (policy, axis) in FIGURES.items():
             if has_links or policy == "words":
                 result = self._run(policy, axis)
                 figures.append(self._figure(name, result))
                 curves.setdefault(policy, result)
-        present = {name for (name,) in self.connection.execute("select name from layers").fetchall()}
+        present = {
+            name for (name,) in self.connection.execute("select name from layers").fetchall()
+        }
         analyses = [name for name, layer in LAYER_ANALYSES.items() if layer in present]
         best, is_cstnews = curves.get("aligned-once", curves["words"]), facts["corpus"] == "CSTNews"
         content = Content(
@@ -116,7 +121,9 @@ class Study:
             content.notes.append(f"Only the first {MOST_COMPARED} summary sets are compared here.")
         try:
             table, curves = (
-                runner.run(self.connection, self.catalog, Request(n, summaries=names[:MOST_COMPARED]))
+                runner.run(
+                    self.connection, self.catalog, Request(n, summaries=names[:MOST_COMPARED])
+                )
                 for n in ("compare", "compare-curves")
             )
         except QueryError as error:

@@ -11,7 +11,7 @@ from sentpos.schema import ddl
 from sentpos.study.views import Views
 
 SEED = 1
-MOST_BYTES = 1_500_000
+MOST_BYTES = 1_680_000
 CANDIDATES = 1000  # clusters, in seeded order, that are tried for a place
 
 # Besides its text, a sentence costs its scores, places and links.
@@ -54,7 +54,8 @@ group by place order by place
 """
 SUMMARIES = """
 with linked as (
-    select summary_id, list([summary_position - 1, _number] order by _number, summary_position) as links
+    select summary_id,
+        list([summary_position - 1, _number] order by _number, summary_position) as links
     from _store.links
     inner join temp.sampled using (document_key, position)
     semi join (

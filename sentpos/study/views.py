@@ -13,14 +13,14 @@ from duckdb import DuckDBPyConnection as Connection
 
 from sentpos import progress
 from sentpos.queries import runner, sets
-from sentpos.queries.catalog import Catalog, parse_value
+from sentpos.queries.catalog import Catalog
 from sentpos.queries.compose import Group, compose
 from sentpos.queries.result import Signature, given, sign
 from sentpos.queries.runner import Plan, Request
 from sentpos.schema import ddl
 
 MOST_POSITIONS = 300  # of one curve
-MOST_BYTES = 1_800_000
+MOST_BYTES = 1_650_000
 MOST_WORK = 80_000_000  # sentences scored, beyond the views that every report has
 MOST_GROUPINGS, MOST_GROUPS = 3, 8
 BYTES_PER_ROW, BYTES_PER_VIEW = 45, 450
@@ -161,12 +161,13 @@ class Views:
         groups = [Group("", f"[{items}]", is_list=True)] if used != [0] else []
         scored = SCORED.format(grouping="grp[1]" if groups else "0")
         statement = compose(CURVES, {"scored_sentences": scored}, groups)
-        maxima = [self.catalog.find(one.policy).header.get("maximum") for one in self.series]
+        headers = [self.catalog.find(one.policy).header for one in self.series]
+        maxima = ddl.literal([header.get("maximum") for header in headers])
         values = {
             "axis": ddl.literal(axis),
             "bins": str(runner.DEFAULTS["bins"]),
             "wanted": f"({ddl.literal(wanted)}::integer[][])",
-            "maximum": f"({ddl.literal([m and parse_value(m) for m in maxima])}::double[])[set_number]",
+            "maximum": f"({maxima}::double[])[set_number]",
         }
         return self.connection.execute(statement.bound(values.__getitem__)).fetchall()
 

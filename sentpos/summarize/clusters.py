@@ -29,7 +29,8 @@ class Lexicon:
     def read(cls, connection: Connection) -> Self:
         """The database's vocabulary."""
         query = (
-            "select stem_key::bigint, is_stop_word, length(word), regexp_matches(word, '^[0-9]'), word "
+            "select stem_key::bigint, is_stop_word, length(word), regexp_matches(word, "
+            "'^[0-9]'), word "
             "from _store.vocabulary order by word_key"
         )
         stem, is_stop, letters, is_number, words = pl.DataFrame(connection.sql(query))
@@ -85,7 +86,9 @@ def summaries(connection: Connection, keys: Sequence[int], name: str) -> pl.Data
     """The sentences of a set's summaries of these whole clusters."""
     query = f"""
         select cluster_key, summary_id, text, words, len(words) as word_count
-        from (from _store.summaries where {IN_KEYS} and summary_set = $name and document_key is null)
+        from (
+            from _store.summaries where {IN_KEYS} and summary_set = $name and document_key is null
+        )
         inner join _store.summary_sentences using (summary_id)
         order by cluster_key, summary_id, position
     """

@@ -131,14 +131,19 @@ class Extractor:
     def _models(self, catalog: Catalog, *, scoring: bool) -> dict[int, Model]:
         settings, facts = self.settings, metadata(self.connection)
         policy = settings.policy
-        # The shipped policy was learned on CSTNews, so there it is learned again without each cluster.
+        # The shipped policy was learned on CSTNews, so there it is learned again without each
+        # cluster.
         if policy is None:
             policy = "aligned-once" if scoring or facts["corpus"] == "CSTNews" else model.SHIPPED
         if str(policy).lower().endswith(".json"):
             saved = Model.read(Path(policy))
-            if scoring and saved.corpus == facts["corpus"]:
+            is_same = (
+                saved.source == facts["source"] or saved.corpus == facts["corpus"] == "CSTNews"
+            )
+            if scoring and is_same:
                 raise QueryError(
-                    f"{policy} was learned on {saved.corpus}, so it cannot be scored there. Name its query instead."
+                    f"{policy} was learned on {saved.corpus}, so it cannot be scored there. "
+                    "Name its query instead."
                 )
             return {0: saved}
         self.sizes, protocol = learning.with_folds(self.sizes, settings.folds, own_split=scoring)
@@ -153,7 +158,10 @@ class Extractor:
         """Summarize every held-out cluster that has what its budget and the systems need."""
         chosen = self.sizes.filter(pl.col("fold") >= 0)
         if self.reference_set:
-            query = "select cluster_key from _store.summaries where summary_set = $1 and document_key is null"
+            query = (
+                "select cluster_key from _store.summaries where summary_set = $1 and "
+                "document_key is null"
+            )
             has_reference = pl.DataFrame(self.connection.sql(query, params=[self.reference_set]))
             wanted, chosen = (
                 len(chosen),

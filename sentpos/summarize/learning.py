@@ -51,7 +51,10 @@ def learn(
     sizes: pl.DataFrame,
     lexicon: Lexicon,
 ) -> tuple[dict[int, Model], Signature]:
-    """For each fold from 0, a model that has seen nothing of it. With no such fold, one model of all."""
+    """For each fold from 0, a model that has seen nothing of it.
+
+    With no such fold, one model of all.
+    """
     ddl.with_frame(
         connection,
         "create or replace temp table folds as from _frame",
@@ -99,7 +102,12 @@ def learn(
             )
             learnt = model.fit(grams, features, labels, rows)
             models[fold] = Model(
-                result.signature["query"], facts["corpus"], facts["language"], positions, *learnt
+                result.signature["query"],
+                facts["corpus"],
+                facts["source"],
+                facts["language"],
+                positions,
+                *learnt,
             )
             bar.update()
     return models, result.signature

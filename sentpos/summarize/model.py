@@ -31,6 +31,7 @@ class Model:
 
     policy: str
     corpus: str
+    source: str  # the fingerprint of its files
     language: str
     positions: list[float]  # from position 1; the last stands for all later ones
     weights: list[list[float]]  # for each kind of gram

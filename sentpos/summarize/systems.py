@@ -20,7 +20,10 @@ Scorer = Callable[[Flags, Integers], Floats]  # from sentences taken, and each c
 
 @dataclass(frozen=True)
 class Budget:
-    """Each cluster's allowance. With `cut`, the last sentence may run over, to be cut afterwards."""
+    """Each cluster's allowance.
+
+    With `cut`, the last sentence may run over, to be cut afterwards.
+    """
 
     sizes: Integers
     in_sentences: bool

@@ -78,7 +78,8 @@ def evaluate(
     stored = {name: name.removeprefix("set:") for name in names if name not in SYSTEMS}
     if unknown := set(stored.values()) - set(known := sets.listed(connection)):
         raise QueryError(
-            f"no system or summary set '{min(unknown)}'. There are: {', '.join([*SYSTEMS, *known])}."
+            f"no system or summary set '{min(unknown)}'. There are: "
+            f"{', '.join([*SYSTEMS, *known])}."
         )
     scorer = Rouge(rouge, references)
     extractor = Extractor(

@@ -106,13 +106,16 @@ class Vocabulary:
             self._forget_chunks()
         hashes = chunks.hash().to_numpy() | np.uint64(1)  # 0 marks an empty slot
         slots = (hashes >> np.uint64(64 - CACHE_BITS)).view(np.int64)
-        codes = self._cached_codes.take(slots)
+        codes: NDArray[np.int32] = self._cached_codes.take(slots)
         if len(missed := np.flatnonzero(self._cached_hashes.take(slots) != hashes)):
             _, first, number = np.unique(hashes[missed], return_index=True, return_inverse=True)
             codes[missed], new = len(self._chunk_sizes) + number, missed[first]
             self._learn(tokenize(chunks.gather(new)))
             new = new[np.diff(slots[new], prepend=-1) > 0]
-            self._cached_hashes[slots[new]], self._cached_codes[slots[new]] = hashes[new], codes[new]
+            self._cached_hashes[slots[new]], self._cached_codes[slots[new]] = (
+                hashes[new],
+                codes[new],
+            )
         return codes
 
     def _learn(self, chunks: pl.Series) -> None:
@@ -121,7 +124,9 @@ class Vocabulary:
             self._add(new)
         keys = np.fromiter(map(self.words.__getitem__, words), np.int32, len(words))
         self._chunk_words = np.concatenate([self._chunk_words, keys])
-        self._chunk_sizes = np.concatenate([self._chunk_sizes, chunks.list.len().cast(pl.Int32).to_numpy()])
+        self._chunk_sizes = np.concatenate(
+            [self._chunk_sizes, chunks.list.len().cast(pl.Int32).to_numpy()]
+        )
         self._chunk_ends = np.cumsum(self._chunk_sizes, dtype=np.int32)
 
     def _add(self, words: list[str]) -> None:

@@ -110,7 +110,8 @@ class CSTNews:
             number, root = int(name[1]), file.parts[: depth + 1]
             if roots.setdefault(number, root) != root:
                 raise InputError(
-                    f"cluster C{number} is in both {'/'.join(root)} and {'/'.join(roots[number])}. Name one copy."
+                    f"cluster C{number} is in both {'/'.join(root)} and "
+                    f"{'/'.join(roots[number])}. Name one copy."
                 )
             if number not in folders:
                 folders[number] = Folder(f"C{number}", _category(name[2]), issues, options.errata)
@@ -152,7 +153,8 @@ class CSTNews:
         return result
 
     def _read(self, folder: Folder, layer: Layer) -> None:
-        """Keep a file's rows only if all of it can be read, and record which documents are covered."""
+        """Keep a file's rows only if all of it can be read, and record which documents are
+        covered."""
         done = []
         for file in folder.named(layer.folder, layer.pattern):
             try:

@@ -27,7 +27,10 @@ def shifts(folder: Folder, file: File, links: Sequence[tuple[str, int, str]]) ->
         )
         if len(sentences) == erratum["sentences"] and gain > 0:
             result[document] = by
-            detail = f"{len(own)} sentence numbers of {document} counted a dropped caption; shifted by {by}"
+            detail = (
+                f"{len(own)} sentence numbers of {document} counted a dropped caption; shifted by "
+                f"{by}"
+            )
             folder.issues.add(file.name, None, "erratum", detail)
     return result
 

@@ -17,9 +17,10 @@ Candidate = tuple[str, tuple[int, ...]]  # a document, and its sentences that an
 def read(folder: Folder, file: File) -> list[tuple[str, list[Candidate]]]:
     """Each entry's text, with where it may come from. Equal candidates are all kept."""
     keys = {document: list(map(key, texts)) for document, texts in folder.sentences.items()}
-    result = []
+    result: list[tuple[str, list[Candidate]]] = []
     for line in lines_of(file):
-        tags, start = list(TAG.finditer(line)), 0
+        tags: list[re.Match[str] | None] = [*TAG.finditer(line)]
+        start = 0
         for tag in tags or [None]:
             text = line[start : tag.start() if tag else None].strip()
             start = tag.end() if tag else 0

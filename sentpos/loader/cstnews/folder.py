@@ -79,7 +79,8 @@ def lines_of(file: File) -> list[str]:
 
 
 def attributes(tag: str) -> dict[str, str]:
-    """The attributes of a tag that need not be XML: `=`, a space or the last quote may be missing."""
+    """The attributes of a tag that need not be XML: `=`, a space or the last quote may be
+    missing."""
     return {
         name.upper(): value.strip()
         for name, value in re.findall(r'\b(\w+)\s*=?\s*"([^">]*)"?', tag)

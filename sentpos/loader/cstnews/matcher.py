@@ -15,7 +15,8 @@ NOT_KEY = re.compile(r"[\W_]+")
 
 
 class Placement(NamedTuple):
-    """The first and last sentence, from 1, of each piece, and the share of sentence text matched."""
+    """The first and last sentence, from 1, of each piece, and the share of sentence text
+    matched."""
 
     spans: list[tuple[int, int] | tuple[None, None]]
     coverage: float

@@ -98,7 +98,8 @@ def _nodes(folder: Folder, file: File) -> dict[int, Node]:
 
 
 def _walk(nodes: dict[int, Node]) -> None:
-    """Work out depths from the roots down, then the sentences under each node from the leaves up."""
+    """Work out depths from the roots down, then the sentences under each node from the leaves
+    up."""
     children = defaultdict(list)
     for node in nodes.values():
         children[node.parent].append(node)
@@ -119,7 +120,8 @@ def _walk(nodes: dict[int, Node]) -> None:
 
 
 def _top(nodes: dict[int, Node], units: list[Node], position: int) -> Node:
-    """The highest node within the sentence above its most nuclear unit: its link leaves the sentence."""
+    """The highest node within the sentence above its most nuclear unit: its link leaves the
+    sentence."""
     node = min(units, key=lambda unit: (unit.satellite_depth, unit.depth))
     while node.parent is not None and nodes[node.parent].core <= {position}:
         node = nodes[node.parent]

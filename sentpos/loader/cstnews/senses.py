@@ -23,7 +23,9 @@ def read(folder: Folder, file: File) -> Rows:
 
 def read_names(_folder: Folder, file: File) -> Rows:
     """The English words of each synset used in a cluster's ontology."""
-    for name, synset in re.findall(r'<synset name="\{([^"]*)\}" id="([0-9]{1,9})" nSelect="[1-9]', text_of(file)):
+    for name, synset in re.findall(
+        r'<synset name="\{([^"]*)\}" id="([0-9]{1,9})" nSelect="[1-9]', text_of(file)
+    ):
         yield (
             "synsets",
             {

@@ -51,7 +51,7 @@ def read(folder: Folder, file: File) -> Rows:
 
 def read_groups(folder: Folder, file: File) -> Rows:
     """Rows of `subtopic document sentence`, whose numbers count the subtopic files' lines."""
-    positions = {}
+    positions: dict[tuple[str, int], int | None] = {}
     for segments in folder.named("subtopics", SEGMENTS):
         document = folder.document_id(segments.stem)
         lines = [line for line in TAG.sub("\n", text_of(segments)).split("\n") if line.strip()]

@@ -28,7 +28,9 @@ def read(folder: Folder, file: File) -> Rows:
     spans = [(None, None)] * len(texts) if is_title else folder.place(file, texts)
     if any(re.search("Ã[\xa0-\xbf]|ï¿", text) for text in texts):
         folder.issues.add(file.name, None, "garbled-text", "parsed from wrongly decoded text; kept")
-    for count, text, body, (first, last) in zip(parts[1::3], texts, parts[3::3], spans, strict=True):
+    for count, text, body, (first, last) in zip(
+        parts[1::3], texts, parts[3::3], spans, strict=True
+    ):
         if first is None and not is_title:
             folder.unplaced(file, f"parse {count}")
         parse = {"document_id": document, "is_title": is_title, "parse": int(count)}

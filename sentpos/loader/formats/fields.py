@@ -20,13 +20,13 @@ from sentpos.text import sentences
 
 # Usual names, in tiers: a later tier counts only if no earlier name is there.
 TEXT = (
-    "article document documents articles text texto dialogue article_text source_text maintext".split(),
+    "article articles document documents text texto dialogue article_text source_text".split(),
     "sentences paragraphs docs texts sources src body story content context report passage".split(),
     ["source"],
     ["input"],
 )
 SUMMARY = (
-    "highlights summary summaries reference references reference_summary resumo sumario sumário".split(),
+    "highlights summary summaries reference references reference_summary resumo sumário".split(),
     "target targets tgt abstract abstract_text answers tldr gold".split(),
     ["output"],
 )
@@ -131,12 +131,12 @@ class Mapping:
         place = f"{self.file.name}, line {line}"
         documents = self._documents(unpack(row.pop(self.text, None)), place)
         summaries = []
-        for name, meaning in self.summaries.items():
+        for field, meaning in self.summaries.items():
             is_reference = len(self.summaries) == 1 or (
-                name in usual(SUMMARY) and len(usual(SUMMARY) & {*self.summaries}) == 1
+                field in usual(SUMMARY) and len(usual(SUMMARY) & {*self.summaries}) == 1
             )
-            value = row.pop(name, None)
-            summaries += summaries_in(value, REFERENCE if is_reference else name, meaning, place)
+            value = row.pop(field, None)
+            summaries += summaries_in(value, REFERENCE if is_reference else field, meaning, place)
         name = as_text(row.pop(self.id, None)) if self.id else None
         if self.group:
             if len(documents) == 1 and self.id != self.group:

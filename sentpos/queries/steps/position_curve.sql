@@ -6,7 +6,9 @@ with estimated as (
         place as _whole,
         round(place / $bins, 9) as _fraction,
         case
-            when $axis = 'paragraph-sentence' then format('P{}S{}', place // 1000000, place % 1000000)
+            when
+                $axis = 'paragraph-sentence'
+                then format('P{}S{}', place // 1000000, place % 1000000)
             when place <= 20 then place::varchar
             when place = 21 then 'middle'
             else (place - 37)::varchar

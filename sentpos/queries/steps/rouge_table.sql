@@ -45,7 +45,7 @@ select
     paired.system,
     paired.metric,
     paired.n,
-    round(paired.words, 1) as words,
+    round(paired.words)::integer as words,
     round(paired.recall, 9) as recall,
     round(paired.precision, 9) as precision,
     round(paired.f, 9) as f,
@@ -54,7 +54,7 @@ select
     round(paired.gain, 9) + 0 as gain,
     round(paired.gain - t_critical(paired.n - 1) * paired.error, 9) + 0 as gain_low,
     round(paired.gain + t_critical(paired.n - 1) * paired.error, 9) + 0 as gain_high,
-    round(paired_p_value(paired.gain, paired.error, paired.n), 9) as p
+    paired_p_value(paired.gain, paired.error, paired.n) as p
 from paired
 inner join estimate('observed', maximum := 1) as intervals using (system, metric)
 order by paired.metric, list_position($systems, paired.system)

@@ -1,6 +1,5 @@
 // The controls, the sentences behind a position, the heat map and the cluster view.
 // Every number comes from SQL; this file only looks them up.
-"use strict";
 const $ = (id) => document.getElementById(id);
 const COLUMNS = ["position", "n", "mean", "sd", "low", "high", "rank"];
 const MOST_LISTED = 200, MOST_HEAT_DOCUMENTS = 150, MOST_HEAT_POSITIONS = 60;
@@ -46,6 +45,8 @@ function showCurve() {
     { group: grouping ? group ?? "(none)" : "all", raw: group, place, ...Object.fromEntries(COLUMNS.map((name, i) => [name, values[i]])) }
   ))).sort((a, b) => a.place - b.place);
   const spec = withRows(DATA.curveSpecs[`${axis}|${grouping ? 1 : 0}`], structuredClone(rows), DATA.policies[policy]);
+  spec.params[0].value = [...new Set(rows.map((row) => row.group))].sort();
+  spec.params[1].value = [...new Set(rows.map((row) => row.position))];
   spec.title.subtitle = [`${set} summaries${view.links ? `, ${view.links} links` : ""}${view.cut ? `; the first ${view.cut} positions` : ""}.`, spec.title.subtitle];
   const columns = grouping ? [grouping, ...COLUMNS] : COLUMNS;
   const values = (row) => [...(grouping ? [row.raw] : []), ...COLUMNS.map((name) => row[name])];
@@ -96,7 +97,7 @@ function showHeatMap() {
   const values = scored.filter((sentence) => drawn.has(sentence.source) && sentence.position <= MOST_HEAT_POSITIONS)
     .map(({ source, position, number }) => ({ document: source.id, position, score: score[number], number }));
   const spec = withRows(DATA.heatSpec, values, `${DATA.policies[chosen.policy]}: documents by position`);
-  spec.title.subtitle += ` ${drawn.size} of n = ${documents.length} documents in the page, up to position ${MOST_HEAT_POSITIONS}.`;
+  spec.title.subtitle += ` ${drawn.size} of n = ${documents.length} documents in the page${values.length < scored.length ? `, up to position ${MOST_HEAT_POSITIONS}` : ""}.`;
   drawFigure($("heat"), "heat-map", {
     spec,
     sql: `${source.variables}\n${DATA.statements[source.statement]};`,

@@ -1,5 +1,4 @@
 // Draw a chart with its SQL, signature and downloads. Corpus text only ever becomes text nodes.
-"use strict";
 const DATA = JSON.parse(document.getElementById("data").textContent);
 
 function make(tag, properties = {}, ...children) {
