@@ -11,7 +11,7 @@ from sentpos.loader.records import Issues, Row
 from sentpos.schema import ddl
 
 MOST_COLUMNS = 5_000
-MISSING = "('na', 'n/a', '#n/a', 'nan', 'null', 'none', '-')"
+MISSING = "('na', 'n/a', '#n/a', 'nan', 'null', 'none', '-', '#div/0!', '#value!')"
 WHOLE = r"[-+]?(0|[1-9]\d{0,17})"
 TIMES = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
 NAMED_MONTHS = (
@@ -25,8 +25,12 @@ NAMED_MONTHS = (
 )
 
 
-def _number(pattern: str, text: str = "v") -> str:
-    return f"if(regexp_full_match(v, '{pattern}'), try_cast({text} as double), null)"
+def _number(pattern: str, text: str = "v", kind: str = "double") -> str:
+    """`text` as a number where v fits the pattern, whatever its digits' width or group spaces."""
+    plain = "translate(v, '０１２３４５６７８９．，－−', '0123456789.,--')"
+    joined = rf"regexp_replace({plain}, '[ \xa0\x{{202f}}''’](\d{{3}})', '\1', 'g')"
+    number = f"if(regexp_full_match(v, '{pattern}'), try_cast({text} as {kind}), null)"
+    return f"list_transform([{joined}], lambda v: {number})[1]"
 
 
 def _date(*formats: str) -> str:
@@ -40,7 +44,7 @@ def _numeric_date(first: str, second: str) -> str:
 
 # Each reading is null where it does not fit. Two readings in one group must not disagree.
 READINGS = (
-    [f"if(regexp_full_match(v, '{WHOLE}'), v::bigint, null)"],
+    [_number(WHOLE, kind="bigint")],
     [_number(rf"({WHOLE}(\.\d+)?|[-+]?\.\d+)([eE][-+]?\d+)?")],
     [
         _number(rf"({WHOLE}|-?[1-9]\d{{0,2}}(\.\d{{3}})+)(,\d+)?", "translate(v, ',.', '.')"),
@@ -51,6 +55,9 @@ READINGS = (
     [_numeric_date("%d", "%m"), _numeric_date("%m", "%d")],
     [_date(*NAMED_MONTHS)],
 )
+SERIAL_DATE = [
+    "if(regexp_full_match(v, '[2-5]\\d{4}'), '1899-12-30'::date + to_days(v::int), null)"
+]
 
 
 def as_text(value: object) -> str | None:
@@ -114,7 +121,7 @@ def _reading(
         return column
     if not any(map(str.isdigit, first)) and first.lower() not in {"true", "false"}:
         return column
-    for group in READINGS:
+    for group in (SERIAL_DATE, *READINGS) if "date" in name.split("_") else READINGS:
         fitting = [reading for reading in group if example(f"{reading} is null") is None]
         if len(fitting) > 1 and (doubtful := example(" != ".join(fitting))):
             detail = f"'{doubtful}' in {name} can be read two ways, so the column stays text"
@@ -122,4 +129,10 @@ def _reading(
             return column
         if fitting:
             return f"list_transform([{column}], lambda v: {fitting[0]})[1]"
+    number = f"coalesce({', '.join(READINGS[1] + READINGS[2])})"
+    if example(f"v = {ddl.literal(first)} and {number} is not null"):
+        detail = (
+            f"'{example(f'{number} is null')}' in {name} is no number, so the column stays text"
+        )
+        issues.add(file, None, "mixed-column", detail)
     return column

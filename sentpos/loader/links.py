@@ -1,5 +1,6 @@
 """Add a user's links, given as sentence numbers or character spans."""
 
+import math
 from collections import defaultdict
 
 import polars as pl
@@ -107,9 +108,10 @@ def _on(side: str, is_span: bool) -> str:
 def _score(row: Row, place: str) -> float | None:
     text = as_text(row.get("score"))
     try:
-        return float(text.replace(",", ".")) if text else None
+        score = float(text.replace(",", ".")) if text else math.nan
     except ValueError as error:
         raise InputError(f"{place}: score must be a number, not '{text}'.") from error
+    return score if math.isfinite(score) else None
 
 
 def _store(connection: Connection, *, complete: bool, replace: bool) -> int:

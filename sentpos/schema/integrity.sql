@@ -74,5 +74,5 @@ anti join examined using (method, summary_id)
 union all
 select
     'links are unique',
-    count(*) - count(distinct method, summary_id, summary_position, document_key, position)
+    count(*) - count(distinct row(method, summary_id, summary_position, document_key, position))
 from _store.links;

@@ -14,6 +14,7 @@ UNDETERMINED = "und"
 OLD_CODES = {"iw": "he", "jw": "jv", "nb": "no", "nn": "no"}
 CODES = {name.lower(): code.split("-")[0] for name, code in pycld2.LANGUAGES if code[:2] != "xx"}
 NOT_PROSE = re.compile(r"NEWLINE_CHAR|[^\w .,'\u0300-\u1fff]")
+SHORTEST_VOTE = 100  # characters; shorter texts are judged together
 SMALLEST_MAJORITY = 0.8
 
 
@@ -38,7 +39,8 @@ def majority(texts: Iterable[str]) -> str:
     sample = list(texts)
     votes: Counter[str] = Counter()
     for text in sample:
-        votes[detect(text)] += min(len(text), 1000)
+        if len(text) >= SHORTEST_VOTE:
+            votes[detect(text)] += min(len(text), 1000)
     del votes[UNDETERMINED]
     if not votes:
         return detect(" ".join(sample))

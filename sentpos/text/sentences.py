@@ -18,6 +18,7 @@ LINE_END = re.compile(r"[.!?。！？][\"'”’)]*$")
 TURN_OR_BULLET = re.compile(r"[\w#]+:\s|[-*•]\s")
 INNER_STOP = re.compile(r"\w[.!?] +\w")
 INNER_MARK = re.compile(r"[.!?;]")
+WORD_CHARACTER = re.compile(r"[^\W_]")
 UNKNOWN_ABBREVIATIONS = {"pt": ("Av. ", "Cel. ", "Ten. ")}
 NARROWEST_WRAP, WIDEST_WRAP = 40, 132
 
@@ -73,6 +74,7 @@ def _given(sentences: list[str]) -> Sentences:
 
 
 def _blank_markup(text: str) -> str:
+    text = text.replace("\xa0", " ").replace("\0", " ")
     if "<" in text or "_" in text or "\r" in text:
         text = text.replace("\r\n", " \n")
         for marker, blank in MARKUP.items():
@@ -143,7 +145,7 @@ def _doubtful_cut(line: str, start: int, cut: int, length: int) -> int | None:
     """Move a cut past closing quotes, or drop it where the sentence plainly goes on."""
     if not line[cut - 1].isspace():
         after = cut
-        while after < length and line[after] in CLOSERS:
+        while after < length and line[after] in CLOSERS + "*_":
             after += 1
         if after < length and line[after].isalnum() and line[cut] in "“‘«「『":
             after = cut
@@ -154,6 +156,6 @@ def _doubtful_cut(line: str, start: int, cut: int, length: int) -> int | None:
         cut = closer.end()
     if cut >= length or line[cut] in ",;:.!?" or not any(map(str.isalpha, line[start:cut])):
         return None
-    if line[cut].islower() and _is_cased(line):
+    if not WORD_CHARACTER.search(line, cut) or (line[cut].islower() and _is_cased(line)):
         return None
     return cut

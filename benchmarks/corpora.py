@@ -1,0 +1,90 @@
+"""Corpora of any size and shape, for timing only.
+
+The 1,000 articles of cnndm.csv are repeated. Each round respells a third of the longer words, the
+same way in article and summary, so that the vocabulary keeps growing and a column store cannot
+fold the rounds into one.
+"""
+
+import csv
+import json
+import random
+import re
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+import polars as pl
+
+LONG_WORD = re.compile(r"(?<=[A-Za-z]{3})([a-z]{3,})")
+LETTERS = "bcdfghjklmnpqrtvwz"
+CATEGORIES = ("world", "sport", "health", "politics", "culture")
+ARTICLES_PER_LONG_DOCUMENT = 310  # about 10,000 sentences
+WIDE_FIELDS = 200
+
+
+def _infix(rng: random.Random) -> str:
+    return "".join(LETTERS[int(digit)] for digit in str(int(rng.paretovariate(0.7))))
+
+
+def articles(data: Path, count: int, seed: int = 0) -> Iterator[dict[str, str]]:
+    """Distinct news articles with their highlights."""
+    with (data / "cnndm.csv").open(encoding="utf-8", newline="") as file:
+        originals = [
+            (LONG_WORD.split(row["article"]), LONG_WORD.split(row["highlights"]))
+            for row in csv.DictReader(file)
+        ]
+    endings = sorted({part for pair in originals for parts in pair for part in parts[1::2]})
+    rng = random.Random(seed)
+    respelt: dict[str, str] = {}
+    for number in range(count):
+        if number % len(originals) == 0:
+            respelt = {e: _infix(rng) + e for e in rng.sample(endings, len(endings) // 3)}
+        article, highlights = (
+            "".join([respelt.get(part, part) for part in parts])
+            for parts in originals[number % len(originals)]
+        )
+        yield {"id": f"a{number}", "article": article, "highlights": highlights}
+
+
+def _records(data: Path, shape: str, count: int) -> Iterator[dict[str, object]]:
+    size = {"long-documents": ARTICLES_PER_LONG_DOCUMENT, "large-clusters": 100}.get(shape, 1)
+    source = articles(data, count * size)
+    for number in range(count):
+        group = list(islice(source, size))
+        texts = [one["article"] for one in group]
+        summary = "\n".join(one["highlights"] for one in group[::10])
+        if shape == "long-documents":
+            yield {"article": "\n\n".join(texts), "highlights": summary}
+        elif shape == "large-clusters":
+            yield {"documents": texts, "highlights": summary}
+        elif shape == "wide-csv":
+            yield group[0] | {f"f{n}": (number * n) % 97 for n in range(WIDE_FIELDS)}
+        else:
+            yield {**group[0], "category": CATEGORIES[number % len(CATEGORIES)]}
+
+
+def make(data: Path, folder: Path, shape: str, count: int) -> Path:
+    """Write `count` records of a shape, unless an earlier run has."""
+    suffix = {"wide-csv": ".csv", "parquet": ".parquet"}.get(shape, ".jsonl")
+    path = folder / f"{shape}-{count}{suffix}"
+    if not path.exists():
+        draft = folder / "draft.jsonl"
+        with draft.open("w", encoding="utf-8") as file:
+            for record in _records(data, shape, count):
+                print(json.dumps(record, ensure_ascii=False), file=file)
+        if suffix == ".jsonl":
+            draft.rename(path)
+        else:
+            frame = pl.read_ndjson(draft)
+            frame.write_csv(path) if suffix == ".csv" else frame.write_parquet(path)
+            draft.unlink()
+    return path
+
+
+def second_set(corpus: Path) -> Path:
+    """Another summary set for a news corpus, to compare with: each article's opening."""
+    path = corpus.with_suffix(".opening.jsonl")
+    if not path.exists():
+        opening = pl.col("article").str.slice(0, 300)
+        pl.scan_ndjson(corpus).select("id", summary=opening).sink_ndjson(path)
+    return path
