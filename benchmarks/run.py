@@ -14,15 +14,16 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
-import corpora
 
 HERE = Path(__file__).parent.resolve()
 WORK = Path(os.environ.get("SENTPOS_BENCH_WORK", HERE / "work"))
 DB = WORK / "sentpos.duckdb"
 POLICIES = ("words", "aligned-once", "aligned-all")
+DEFAULT = ("cstnews", "baseline", "shapes", "summarizers")
 Row = dict[str, object]
 
 
@@ -48,6 +49,18 @@ def measure(*arguments: object, repeat: int = 1) -> Cost:
         unit = 1e6 if sys.platform == "darwin" else 1e3
         runs.append((time.perf_counter() - start, round(usage.ru_maxrss / unit)))
     return Cost(statistics.median(s for s, _ in runs), max(m for _, m in runs))
+
+
+def _call(name: str, *arguments: object) -> Path:
+    import corpora
+
+    return getattr(corpora, name)(*arguments)
+
+
+def corpus(name: str, *arguments: object) -> Path:
+    """Call corpora.py in a process of its own, since children inherit this one's peak memory."""
+    with ProcessPoolExecutor(1) as pool:
+        return pool.submit(_call, name, *arguments).result()
 
 
 def cli(command: str, *paths: Path, repeat: int = 1) -> Cost:
@@ -78,7 +91,7 @@ def cstnews(data: Path) -> Iterator[Row]:
 
 
 def baseline(data: Path) -> Iterator[Row]:
-    source = corpora.make(data, WORK, "news", 50_000)
+    source = corpus("make", data, WORK, "news", 50_000)
     script = measure(HERE / "baseline.py", source, "fast", repeat=3)
 
     def row(name: str, cost: Cost) -> Row:
@@ -113,7 +126,7 @@ def shapes(data: Path) -> Iterator[Row]:
     sizes |= {"long-documents": (1, 60), "large-clusters": (1, 200)}
     for shape, counts in sizes.items():
         for count in counts:
-            source = corpora.make(data, WORK, shape, count)
+            source = corpus("make", data, WORK, shape, count)
             calls = f"c.load({str(source)!r}, replace=True).align().run('aligned-once')"
             row: Row = {
                 "shape": shape,
@@ -127,7 +140,7 @@ def shapes(data: Path) -> Iterator[Row]:
 def growth(data: Path) -> Iterator[Row]:
     costs: dict[str, list[Cost]] = {}
     for count in (30_000, 300_000):
-        source = corpora.make(data, WORK, "news", count)
+        source = corpus("make", data, WORK, "news", count)
         for command, *paths in (
             ("load --replace --memory-limit 300MB", source),
             ("align --memory-limit 300MB",),
@@ -140,7 +153,7 @@ def growth(data: Path) -> Iterator[Row]:
             ("summarize --output summaries.csv",),
             ("evaluate",),
             ("export tables",),
-            ("add summaries --name opening", corpora.second_set(source)),
+            ("add summaries --name opening", corpus("second_set", source)),
             ("align --method auto",),
             ("compare",),
         ):
@@ -161,7 +174,7 @@ def growth(data: Path) -> Iterator[Row]:
 
 
 def million(data: Path) -> Iterator[Row]:
-    source = corpora.make(data, WORK, "news", 1_300_000)
+    source = corpus("make", data, WORK, "news", 1_300_000)
     DB.unlink(missing_ok=True)
     cost = cli("study", source)
     sizes = {
@@ -191,13 +204,15 @@ def show(rows: Iterable[Row]) -> None:
 
 def main(data: Path, names: Sequence[str]) -> None:
     suites = {
-        suite.__name__: suite for suite in (cstnews, baseline, shapes, summarizers, growth, million)
+        suite.__name__: suite for suite in (cstnews, baseline, shapes, growth, million, summarizers)
     }
     if set(names) - set(suites):
         sys.exit(__doc__)
     WORK.mkdir(parents=True, exist_ok=True)
     print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}")
-    for name in names or list(suites)[:4]:
+    for name in [
+        name for name in suites if name in (names or DEFAULT)
+    ]:  # sumy runs in this process, so last
         print(f"\n## {name}\n", flush=True)
         show(suites[name](data.resolve()))
 

@@ -11,7 +11,7 @@ from duckdb import DuckDBPyConnection as Connection
 from numpy.typing import NDArray
 
 Integers = NDArray[np.int64]
-WORDS_PER_BATCH = 400_000
+WORDS_PER_BATCH = 100_000
 IN_KEYS = "cluster_key between $first and $last and cluster_key in (select unnest($keys))"
 
 

@@ -1,6 +1,8 @@
 """Run summarizers over a database's clusters, batch by batch."""
 
+from collections import deque
 from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -21,6 +23,7 @@ from sentpos.summarize.ngrams import Grams
 from sentpos.summarize.systems import SYSTEMS, Budget
 from sentpos.text.words import first_words
 
+WORKERS = 2  # more would mostly wait for the interpreter lock
 DEFAULT_WORDS = 100
 ONE_BUDGET = "give only one of --words, --sentences, --rate and --reference-length."
 MOST_WORDS = 3_000_000  # in one cluster
@@ -177,19 +180,23 @@ class Extractor:
                     wanted - len(chosen),
                     self.reference_set,
                 )
-        with progress.bar("Summarizing", len(chosen)) as bar:
+        pending: deque[Future[Batch]] = deque()
+        with ThreadPoolExecutor(WORKERS) as pool, progress.bar("Summarizing", len(chosen)) as bar:
             for ids in clusters.batches(chosen):
-                yield self._batch(ids)
+                keys, name = ids["cluster_key"].to_list(), self.reference_set
+                references = (
+                    clusters.summaries(self.connection, keys, name) if name else pl.DataFrame()
+                )
+                pending.append(
+                    pool.submit(self._batch, ids, clusters.read(self.connection, keys), references)
+                )
+                if len(pending) > WORKERS:
+                    yield pending.popleft().result()
                 bar.update(len(ids))
+            yield from (future.result() for future in pending)
 
-    def _batch(self, ids: pl.DataFrame) -> Batch:
-        keys, length = ids["cluster_key"].to_list(), self.settings.length
-        sources = clusters.read(self.connection, keys)
-        references = (
-            clusters.summaries(self.connection, keys, self.reference_set)
-            if self.reference_set
-            else pl.DataFrame()
-        )
+    def _batch(self, ids: pl.DataFrame, sources: Clusters, references: pl.DataFrame) -> Batch:
+        length = self.settings.length
         source_words = ids["source_words"].to_numpy()
         if length == Length():
             wanted = clusters.mean_lengths(references, sources.keys)
@@ -197,7 +204,7 @@ class Extractor:
             wanted = (
                 source_words * length.rate
                 if length.rate
-                else np.full(len(keys), length.words or length.sentences)
+                else np.full(len(ids), length.words or length.sentences)
             )
         budget = Budget(
             np.maximum(np.round(wanted), 1).astype(np.int64),
@@ -227,10 +234,8 @@ class Extractor:
             elif name == "oracle":
                 scorer = systems.coverage(grams, grams.labels(references), exponent=1)
             else:
-                features, chances = grams.features(scores, words), np.zeros(len(grams.gram))
-                for fold in np.unique(folds):
-                    rows = (folds == fold)[grams.sentence]
-                    chances[rows] = self.models[fold].chances(grams, features, rows)
+                features = grams.features(scores, words)
+                chances = model.chances([*self.models.values()], features, ids["fold"].to_numpy())
                 scorer = systems.coverage(grams, chances)
             batch.extracts[name] = _extract(
                 sources, systems.select(sources, scorer, budget), budget

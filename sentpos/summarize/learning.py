@@ -100,7 +100,7 @@ def learn(
             features = grams.features(
                 model.scores_at(positions, grams.clusters.column("position")), budgets
             )
-            learnt = model.fit(grams, features, labels, rows)
+            learnt = model.fit(features, labels, rows)
             models[fold] = Model(
                 result.signature["query"],
                 facts["corpus"],

@@ -1,6 +1,7 @@
 """A learned policy: position scores, and the model that turns them into expected matches."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
@@ -15,7 +16,7 @@ from sentpos.errors import InputError
 from sentpos.logistic import Floats
 from sentpos.schema.database import digest
 from sentpos.summarize.clusters import Integers, Lexicon
-from sentpos.summarize.ngrams import FEATURES, KINDS, Grams, find
+from sentpos.summarize.ngrams import FEATURES, KINDS, Features, Grams, find
 
 SHIPPED = Path(__file__).with_name("cstnews-policy.json")
 FILE_FORMAT = 1
@@ -81,13 +82,19 @@ class Applied:
         effects = [model.words[word] for word in lexicon.words.gather(self.keys)]
         self.effects = np.array([*effects, [0, 0, 0]])  # the last row serves unknown words
 
-    def chances(self, grams: Grams, features: Floats, rows: NDArray[np.bool_]) -> Floats:
-        """For the chosen occurrences, the chance that a summary fills the slot."""
-        odds = _log_odds(grams, features, self.model.weights)
-        known = find(self.keys, grams.word)
-        for role, (applies, word) in enumerate(_roles(grams)):
-            odds += applies * self.effects[known[word], role]
-        return logistic.chance(odds[rows])
+
+def chances(models: Sequence[Applied], features: Features, model: Integers) -> Floats:
+    """For each occurrence, the chance that a summary fills its slot, under its cluster's model."""
+    grams = features.grams
+    by_word = model[grams.word_keys >> 32]
+    effects = np.zeros((3, len(by_word)))
+    for number in np.unique(by_word):
+        own, applied = by_word == number, models[number]
+        effects[:, own] = applied.effects[find(applied.keys, grams.word[own])].T
+    odds = features.log_odds(np.array([one.model.weights for one in models]), by_word[grams.left])
+    by_gram = effects[1][grams.left] + effects[2][grams.right]
+    by_gram[: len(by_word)] = effects[0]
+    return logistic.chance(odds + by_gram[grams.gram])
 
 
 def scores_at(positions: list[float], position: Integers) -> Floats:
@@ -110,12 +117,13 @@ def position_scores(counts: Floats, sums: Floats) -> list[float]:
 
 
 def fit(
-    grams: Grams, features: Floats, labels: Floats, rows: NDArray[np.bool_]
+    features: Features, labels: Floats, rows: NDArray[np.bool_]
 ) -> tuple[list[list[float]], dict[str, list[float]]]:
     """The weights and word effects, from the chosen occurrences alone."""
+    grams = features.grams
     kinds = [rows & (grams.kind == kind) for kind in range(len(KINDS))]
-    weights = [logistic.fit(features[chosen], labels[chosen]).tolist() for chosen in kinds]
-    odds = _log_odds(grams, features, weights)
+    weights = [logistic.fit(features.matrix(chosen), labels[chosen]).tolist() for chosen in kinds]
+    odds = features.log_odds(np.array(weights), np.zeros_like(grams.left))
     keys, number = np.unique(grams.word, return_inverse=True)
     seen = np.unique(grams.gram[rows & ~grams.is_pair])
     is_common = np.bincount(number[seen], minlength=len(keys)) >= FEWEST_CLUSTERS
@@ -130,13 +138,6 @@ def fit(
     names = grams.lexicon.words.gather(keys[is_common])
     return weights, dict(
         sorted(zip(names, np.column_stack(effects)[is_common].tolist(), strict=True))
-    )
-
-
-def _log_odds(grams: Grams, features: Floats, weights: list[list[float]]) -> Floats:
-    matrix = np.array(weights)
-    return np.asarray(
-        (features @ matrix[:, 1:].T)[np.arange(len(features)), grams.kind] + matrix[grams.kind, 0]
     )
 
 

@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from sentpos.logistic import Floats
 from sentpos.summarize.clusters import Clusters, Integers, Lexicon
@@ -64,7 +66,9 @@ class Grams:
         self.first_slot = np.cumsum(self.count) - self.count
         self.slot = self.first_slot[self.gram] + self.earlier
         is_stop = self.lexicon.is_stop[self.word]
-        self.kind = 2 * self.is_pair + (is_stop[self.left] & is_stop[self.right])[self.gram]
+        are_pairs = np.arange(len(self.count)) >= len(word_first)
+        self.gram_kind = 2 * are_pairs + (is_stop[self.left] & is_stop[self.right])
+        self.kind = self.gram_kind[self.gram]
 
     def _earlier_within(self, unit: Integers) -> Integers:
         """How often each occurrence's gram came before in the same sentence or document."""
@@ -107,8 +111,8 @@ class Grams:
         np.maximum.at(best, self.gram, values)
         return best
 
-    def features(self, scores: Floats, budgets: Floats) -> Floats:
-        """A row for each occurrence's slot, from sentences' policy scores and clusters' budgets."""
+    def features(self, scores: Floats, budgets: Floats) -> "Features":
+        """Each slot's features, from sentences' policy scores and clusters' budgets."""
         clusters, sentence = self.clusters, self.sentence
         cluster = clusters.cluster[sentence]
         score = scores[sentence]
@@ -134,30 +138,28 @@ class Grams:
         letters = np.minimum(self.lexicon.letters[self.word], 12) / 12
         is_content = ~self.lexicon.is_stop[self.word]
         left, right = self.left, self.right
-        by_gram = np.column_stack(
-            [
-                log_count,
-                self.count == 1,
-                weighted,
-                spread,
-                early_spread,
-                self._best(score),
-                *(self._best(values) for values in central),
-                self._best(central[0] * score),
-                self._total(clusters.column("has_quote")[sentence].astype(float)) / self.count,
-                self._total(np.log1p(clusters.lengths)[sentence]) / self.count,
-                self._best(score / (1 + self.offset / 10)),
-                stem_count[left] * is_content[left] + stem_count[right] * is_content[right],
-                np.minimum(log_count[left], log_count[right]),
-                np.minimum(early_spread[left], early_spread[right]),
-                letters[left] + letters[right],
-                self.lexicon.is_number[self.word[left]] | self.lexicon.is_number[self.word[right]],
-                is_content[left],
-                is_content[right],
-            ]
-        )
+        by_gram: list[NDArray[Any]] = [
+            log_count,
+            self.count == 1,
+            weighted,
+            spread,
+            early_spread,
+            self._best(score),
+            *(self._best(values) for values in central),
+            self._best(central[0] * score),
+            self._total(clusters.column("has_quote")[sentence].astype(float)) / self.count,
+            self._total(np.log1p(clusters.lengths)[sentence]) / self.count,
+            self._best(score / (1 + self.offset / 10)),
+            stem_count[left] * is_content[left] + stem_count[right] * is_content[right],
+            np.minimum(log_count[left], log_count[right]),
+            np.minimum(early_spread[left], early_spread[right]),
+            letters[left] + letters[right],
+            self.lexicon.is_number[self.word[left]] | self.lexicon.is_number[self.word[right]],
+            is_content[left],
+            is_content[right],
+        ]
         slot = np.log1p(self.earlier)
-        by_slot = [
+        by_slot: list[NDArray[Any]] = [
             slot,
             slot * slot,
             self.earlier == 0,
@@ -166,7 +168,34 @@ class Grams:
             rate * slot,
             np.log(documents),
         ]
-        return np.column_stack([by_gram[self.gram], *by_slot])
+        return Features(self, by_gram, by_slot)
+
+
+class Features(NamedTuple):
+    """Columns by gram, then columns by occurrence."""
+
+    grams: Grams
+    by_gram: list[NDArray[Any]]
+    by_slot: list[NDArray[Any]]
+
+    def matrix(self, chosen: NDArray[np.bool_]) -> Floats:
+        """A row for each chosen occurrence."""
+        rows = np.flatnonzero(chosen)
+        gram = self.grams.gram[rows]
+        columns = [c.take(gram) for c in self.by_gram] + [c.take(rows) for c in self.by_slot]
+        return np.array(columns, np.float64).T
+
+    def log_odds(self, weights: Floats, model: Integers) -> Floats:
+        """Each occurrence's log odds, from weights by model and kind, and each gram's model."""
+        columns = weights.reshape(-1, FEATURES + 1).T.copy()
+        row = model * len(KINDS) + self.grams.gram_kind
+        odds = columns[0].take(row)
+        for weight, values in zip(columns[1:], self.by_gram, strict=False):
+            odds += weight.take(row) * values
+        odds, row = odds.take(self.grams.gram), row.take(self.grams.gram)
+        for weight, values in zip(columns[1 + len(self.by_gram) :], self.by_slot, strict=True):
+            odds += weight.take(row) * values
+        return np.asarray(odds)
 
 
 def find(known: Integers, keys: Integers) -> Integers:

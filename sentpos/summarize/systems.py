@@ -90,13 +90,16 @@ def policy(grams: Grams, scores: Floats) -> Scorer:
 def coverage(grams: Grams, chances: Floats, exponent: float = LENGTH_EXPONENT) -> Scorer:
     """Most expected matches per word, from the chance that each occurrence's slot is filled."""
     clusters = grams.clusters
+    longest = clusters.lengths.max()
     worth = np.zeros(2 * len(chances) + 1)
     worth[grams.slot] = np.round(chances, 6)
     slots, cluster = grams.first_slot[grams.gram] + grams.repeat, clusters.cluster[grams.sentence]
 
     def scorer(taken: Flags, room: Integers) -> Floats:
-        used = np.bincount(grams.gram[taken[grams.sentence]], minlength=len(grams.count))
-        gains = worth[slots + used[grams.gram]] * (grams.offset < room[cluster])
+        used = np.bincount(grams.gram[taken.take(grams.sentence)], minlength=len(grams.count))
+        gains = worth.take(slots + used.take(grams.gram))
+        if (room < longest).any():  # then only the words before the cut count
+            gains *= grams.offset < room.take(cluster)
         lengths = np.clip(clusters.lengths, 1, np.maximum(room[clusters.cluster], 1))
         return np.asarray(np.bincount(grams.sentence, gains, len(taken)) / lengths**exponent)
 
