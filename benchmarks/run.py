@@ -18,7 +18,6 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
-
 HERE = Path(__file__).parent.resolve()
 WORK = Path(os.environ.get("SENTPOS_BENCH_WORK", HERE / "work"))
 DB = WORK / "sentpos.duckdb"

@@ -14,6 +14,7 @@ from typing import IO, Any
 
 from sentpos.errors import InputError
 from sentpos.queries.result import Result
+from sentpos.schema.database import is_database
 
 FORMATS = ("table", "csv", "json", "markdown", "latex")
 SUFFIXES = {
@@ -64,9 +65,8 @@ def replacing(path: Path) -> Iterator[Path]:
     draft = path.with_name(f".{os.getpid()}.{path.name}")
     try:
         if path.is_file():
-            with path.open("rb") as existing:
-                if existing.read(12)[8:] == b"DUCK":
-                    raise InputError(f"{path} is a database. Choose another file to write.")
+            if is_database(path):
+                raise InputError(f"{path} is a database. Choose another file to write.")
         elif path.exists() and not path.is_dir():  # such as /dev/stdout
             yield path
             return

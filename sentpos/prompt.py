@@ -58,7 +58,7 @@ def interact(connection: Connection, style: str) -> None:
                 output.write(adhoc.run(connection, text), sys.stdout, style)
         except EOFError:
             return
-        except KeyboardInterrupt:
+        except (KeyboardInterrupt, RuntimeError):  # DuckDB reports Ctrl-C as the second
             continue
         except (duckdb.Error, SentposError) as error:
             print(output.printable(str(error)), file=sys.stderr)

@@ -16,7 +16,6 @@ from sentpos.loader.options import LoadOptions
 from sentpos.loader.records import Cluster, Issues
 from sentpos.loader.sources import Sources
 from sentpos.loader.writer import Writer, write_issues
-from sentpos.progress import log
 from sentpos.schema import ddl, features
 from sentpos.schema.database import digest, set_metadata
 from sentpos.text import language as languages
@@ -87,10 +86,7 @@ def _language(given: str | None, head: list[Cluster]) -> str:
     if given:
         return languages.normalize(given)
     texts = (cluster.documents[0].text for cluster in head if cluster.documents)
-    language = languages.majority(t if isinstance(t, str) else " ".join(t) for t in texts)
-    if language == languages.UNDETERMINED:
-        log.warning("The language is unclear, so no stop list or stemmer applies. Pass --language.")
-    return language
+    return languages.majority(t if isinstance(t, str) else " ".join(t) for t in texts)
 
 
 def _stop_words(options: LoadOptions, language: str) -> list[str]:

@@ -98,26 +98,29 @@ class Database:
                 raise DatabaseError(f"{self.path} has format version {version}. Upgrade sentpos.")
             yield connection
 
-    def _connect(self, path: Path, *, read_only: bool, new: bool = False) -> Connection:
-        if not new:
-            with path.open("rb") as file:
-                if file.read(12)[8:] != b"DUCK":  # DuckDB would open a CSV file as a database
-                    raise DatabaseError(f"{path} is not a sentpos database. Choose another --db.")
+    @contextmanager
+    def _connect(self, path: Path, *, read_only: bool, new: bool = False) -> Iterator[Connection]:
+        if not new and not is_database(path):  # DuckDB would open a CSV file as a database
+            raise DatabaseError(f"{path} is not a sentpos database. Choose another --db.")
         config = {"storage_compatibility_version": OLDEST_CLIENT} if new else {}
-        connection = duckdb.connect(str(path.resolve()), read_only=read_only, config={**config})
         spill = path.resolve().with_name(f".{path.name}.{os.getpid()}.spill")
-        try:
+        with duckdb.connect(str(path.resolve()), read_only, {**config}) as connection:
+            try:
+                connection.execute(
+                    f"set memory_limit = {ddl.literal(self.memory_limit or DEFAULT_MEMORY)};"
+                    f"set threads = {self.threads or min(os.cpu_count() or 1, 8)}"
+                )
+            except duckdb.Error as error:
+                raise DatabaseError(f"bad --memory-limit or --threads: {error}") from error
             connection.execute(
-                f"set temp_directory = {ddl.literal(spill)};"
-                f"set memory_limit = {ddl.literal(self.memory_limit or DEFAULT_MEMORY)};"
-                "set write_buffer_row_group_count = 1;"
-                f"set threads = {self.threads or min(os.cpu_count() or 1, 8)};"
+                f"set temp_directory = {ddl.literal(spill)}; set write_buffer_row_group_count = 1;"
                 "set autoinstall_known_extensions = false; set enable_progress_bar = false"
             )
-        except duckdb.Error as error:
-            connection.close()
-            raise DatabaseError(f"bad --memory-limit or --threads: {error}") from error
-        return connection
+            try:
+                yield connection
+            except BaseException:
+                connection.interrupt()  # closing would wait for a running query
+                raise
 
     def _sweep(self) -> None:
         """Remove the drafts of killed loads. A running load holds its draft's lock."""
@@ -137,6 +140,10 @@ class Database:
             raise
         except (duckdb.Error, OSError) as error:
             raise self._explain(error) from error
+        except RuntimeError as error:  # how DuckDB reports Ctrl-C
+            if "interrupted" not in str(error).lower():
+                raise
+            raise KeyboardInterrupt from error
 
     def _explain(self, error: Exception) -> SentposError:
         text = str(error)
@@ -155,6 +162,12 @@ class Database:
         if isinstance(error, OSError | duckdb.IOException):
             return DatabaseError(text)
         return QueryError("\n".join(line[:200] for line in text.splitlines()[:6] if line.strip()))
+
+
+def is_database(path: Path) -> bool:
+    """Whether a file starts as DuckDB's do."""
+    with path.open("rb") as file:
+        return file.read(12)[8:] == b"DUCK"
 
 
 def _tables(connection: Connection) -> list[str]:

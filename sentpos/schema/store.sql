@@ -4,6 +4,9 @@
 -- There are no key constraints, which triple the cost of a load: integrity.sql checks them.
 create schema _store;
 
+-- DuckDB 2 stores if() as a call, which clients before it know only as syntax.
+create macro "if"(test, yes, no) as case when test then yes else no end;
+
 -- A fact about the database as a whole.
 create table metadata (
     key varchar not null,  -- format_version, language, tokenizer, stop_list, fingerprint, ...

@@ -122,6 +122,12 @@ class Extractor:
             "references": self.reference_set,
             "seed": settings.seed if "random" in names else None,
         }
+        if (
+            scoring
+            and settings.folds is None
+            and (split := learning.own_split(self.sizes)) is not None
+        ):
+            self.sizes, self.signature["protocol"] = split, "train-test"
         self.models: dict[int, Applied] = {}
         if {"policy", "coverage"} & {*names}:
             language = metadata(connection)["language"]
@@ -149,11 +155,12 @@ class Extractor:
                     "Name its query instead."
                 )
             return {0: saved}
-        self.sizes, protocol = learning.with_folds(self.sizes, settings.folds, own_split=scoring)
+        if "protocol" not in self.signature:
+            self.sizes, self.signature["protocol"] = learning.with_folds(self.sizes, settings.folds)
         models, signature = learning.learn(
             self.connection, catalog, request(policy, settings), self.sizes, self.lexicon
         )
-        self.signature |= {"policy": signature["query"], "protocol": protocol}
+        self.signature |= {"policy": signature["query"]}
         self.signature |= {key: signature.get(key) for key in ("hash", "summaries", "links")}
         return models
 

@@ -3,6 +3,7 @@
 import numpy as np
 import polars as pl
 from duckdb import DuckDBPyConnection as Connection
+from threadpoolctl import threadpool_limits
 
 from sentpos import progress
 from sentpos.errors import QueryError
@@ -29,14 +30,18 @@ group by all order by all
 """
 
 
-def with_folds(
-    sizes: pl.DataFrame, folds: int | None, *, own_split: bool
-) -> tuple[pl.DataFrame, str]:
-    """Give each cluster a fold. Returns the protocol's name too."""
+def own_split(sizes: pl.DataFrame) -> pl.DataFrame | None:
+    """The test clusters as the one fold, if the corpus has train and test parts."""
     split = pl.col("split").str.to_lowercase()
-    if own_split and folds is None and {"train", "test"} <= set(sizes.select(split).to_series()):
-        fold = split.replace_strict({"test": 0, "train": TRAINING_ONLY}, default=UNUSED)
-        return sizes.with_columns(fold=fold), "train-test"
+    if not {"train", "test"} <= set(sizes.select(split.unique()).to_series()):
+        return None
+    return sizes.with_columns(
+        fold=split.replace_strict({"test": 0, "train": TRAINING_ONLY}, default=UNUSED)
+    )
+
+
+def with_folds(sizes: pl.DataFrame, folds: int | None) -> tuple[pl.DataFrame, str]:
+    """Give each cluster a fold. Returns the protocol's name too."""
     if len(sizes) < 2 or (folds is not None and not 2 <= folds <= 100):
         raise QueryError("learning on held-out clusters needs two clusters, and 2 to 100 --folds.")
     count = min(folds or (len(sizes) if len(sizes) <= LEAVE_ONE_OUT_UP_TO else 10), len(sizes))
@@ -85,7 +90,8 @@ def learn(
     cluster = grams.clusters.cluster[grams.sentence]
     facts, models = metadata(connection), {}
     targets = sorted(fold for fold in set(sizes["fold"]) if fold >= 0) or [0]
-    with progress.bar("Learning", len(targets), "folds") as bar:
+    # On matrices this narrow, BLAS threads gain nothing, and on a busy machine lose tenfold.
+    with threadpool_limits(1, "blas"), progress.bar("Learning", len(targets), "folds") as bar:
         for fold in targets:
             others = sums[(sums[:, 0] != fold) & (sums[:, 0] != UNUSED)]
             places = others[:, 1].astype(int) - 1

@@ -9,6 +9,7 @@ import pycld2
 import Stemmer
 
 from sentpos.errors import InputError
+from sentpos.progress import log
 
 UNDETERMINED = "und"
 OLD_CODES = {"iw": "he", "jw": "jv", "nb": "no", "nn": "no"}
@@ -21,15 +22,17 @@ SMALLEST_MAJORITY = 0.8
 def normalize(language: str) -> str:
     """The ISO 639-1 code for `pt`, `pt-BR` or `Portuguese`."""
     name = re.split(r"[-_]", language.strip().lower())[0]
-    code = CODES.get(name, name)
+    code = name if name in CODES.values() else CODES.get(name, name)
     if code != UNDETERMINED and code not in {*CODES.values(), *OLD_CODES, *OLD_CODES.values()}:
         raise InputError(f"unknown language '{language}'. Give a code such as en or pt, or und.")
     return OLD_CODES.get(code, code)
 
 
-def detect(text: str) -> str:
-    """The language of one text, or `und` where it is too short to tell."""
-    reliable, _, guesses = pycld2.detect(NOT_PROSE.sub(" ", text[:1000]), isPlainText=True)
+def detect(text: str, *, guess: bool = False) -> str:
+    """The language of one text, or `und` where it is too short to tell or to guess."""
+    reliable, _, guesses = pycld2.detect(
+        NOT_PROSE.sub(" ", text[:1000]), isPlainText=True, bestEffort=guess
+    )
     code = guesses[0][1].split("-")[0]
     return OLD_CODES.get(code, code) if reliable and code not in {"un", "xx"} else UNDETERMINED
 
@@ -43,7 +46,14 @@ def majority(texts: Iterable[str]) -> str:
             votes[detect(text)] += min(len(text), 1000)
     del votes[UNDETERMINED]
     if not votes:
-        return detect(" ".join(sample))
+        joined = " ".join(sample)
+        if (language := detect(joined)) == UNDETERMINED:
+            language = detect(joined, guess=True)
+            log.warning(
+                "The text is too short to tell its language, so '%s' is a guess. Pass --language.",
+                language,
+            )
+        return language
     language, weight = votes.most_common(1)[0]
     if weight < SMALLEST_MAJORITY * votes.total():
         raise InputError(

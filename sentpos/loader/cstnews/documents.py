@@ -4,7 +4,7 @@ import re
 from datetime import datetime
 
 from sentpos.loader.cstnews import matcher, subtopics
-from sentpos.loader.cstnews.folder import Folder, lines_of, text_of
+from sentpos.loader.cstnews.folder import Folder, lines_of, text_if_readable
 from sentpos.loader.files import File
 from sentpos.loader.records import Document
 
@@ -71,7 +71,7 @@ def _published(folder: Folder, document: str, name: re.Match[str] | None) -> dat
     """The file name's date, unless its year is not the temporal layer's or it has none."""
     named = _date(name.group(4, 3, 2, 5, 6)) if name else None
     for file in _own(folder, "temporal", document):
-        header = HEADER_DATE.search(text_of(file))
+        header = HEADER_DATE.search(text_if_readable(file))
         annotated = _date(header.groups()) if header else None
         if named and annotated and named.year != annotated.year:
             detail = (

@@ -73,6 +73,14 @@ def text_of(file: File) -> str:
     return fix_c1_controls(text) if any(char in text for char in C1_PUNCTUATION) else text
 
 
+def text_if_readable(file: File) -> str:
+    """A layer file's text, or none. The layer's own reader reports what is wrong with it."""
+    try:
+        return text_of(file)
+    except InputError:
+        return ""
+
+
 def lines_of(file: File) -> list[str]:
     """A file's non-blank lines."""
     return [line.strip() for line in text_of(file).split("\n") if line.strip()]

@@ -10,6 +10,7 @@ from sentpos.loader.cstnews.folder import (
     attributes,
     lines_of,
     number,
+    text_if_readable,
     text_of,
 )
 from sentpos.loader.files import File
@@ -23,7 +24,10 @@ def labels(folder: Folder, document: str) -> str | None:
     files = [
         f for f in folder.named("subtopics", SEGMENTS) if folder.document_id(f.stem) == document
     ]
-    return " ".join(_label(tag) for file in files for tag in TAG.findall(text_of(file))) or None
+    return (
+        " ".join(_label(tag) for file in files for tag in TAG.findall(text_if_readable(file)))
+        or None
+    )
 
 
 def _label(tag: str) -> str:

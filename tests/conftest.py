@@ -1,0 +1,98 @@
+import json
+import os
+import shutil
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from sentpos import Corpus, building
+
+settings.register_profile(
+    "quick",
+    max_examples=60,
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.register_profile("long", settings.get_profile("quick"), max_examples=1500)
+settings.load_profile("quick")
+
+
+def need(value, reason):
+    """Skip without something that is not in the repository. CI has it all, so there that fails."""
+    if not value:
+        (pytest.fail if os.environ.get("SENTPOS_REQUIRE_ALL") else pytest.skip)(reason)
+    return value
+
+
+@pytest.fixture(scope="session")
+def data():
+    folder = os.environ.get("SENTPOS_DATA")
+    return Path(need(folder, "set SENTPOS_DATA to the folder of real corpora")).resolve()
+
+
+@pytest.fixture(scope="session")
+def cstnews(data, tmp_path_factory):
+    return (
+        Corpus(tmp_path_factory.mktemp("cstnews") / "db.duckdb").load(data / "cstnews.zip").align()
+    )
+
+
+@pytest.fixture(scope="session")
+def unpacked(data, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("unpacked")
+    with zipfile.ZipFile(data / "cstnews.zip") as archive:
+        archive.extractall(folder)
+    return folder / "CSTNews"
+
+
+@pytest.fixture(scope="session")
+def sample(tmp_path_factory):
+    return Corpus(tmp_path_factory.mktemp("sample") / "db.duckdb").load(building.SAMPLE)
+
+
+@pytest.fixture
+def own(sample, tmp_path):
+    """A copy of the sample that a test may change."""
+    return Corpus(shutil.copy(sample.database.path, tmp_path / "sentpos.duckdb"))
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(name, content):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if isinstance(content, list):
+            content = "".join(json.dumps(record) + "\n" for record in content)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return write
+
+
+@pytest.fixture
+def load(tmp_path, write):
+    """Load records or files into a new database."""
+    numbers = iter(range(10**6))
+
+    def load(*sources, **options):
+        paths = [write("records.jsonl", s) if isinstance(s, list) else s for s in sources]
+        return Corpus(tmp_path / f"db{next(numbers)}.duckdb").load(*paths, **options)
+
+    return load
+
+
+@pytest.fixture
+def cli(tmp_path):
+    def cli(*arguments, **options):
+        command = [sys.executable, "-m", "sentpos", *map(str, arguments)]
+        return subprocess.run(
+            command, cwd=tmp_path, capture_output=True, encoding="utf-8", **options
+        )
+
+    return cli

@@ -1,0 +1,100 @@
+import random
+import re
+import sys
+import unicodedata
+from pathlib import Path
+
+import pytest
+from helpers import nonsense, rows
+
+from sentpos.queries.catalog import Catalog
+
+
+@pytest.mark.parametrize("method", ["auto", "best-match"])
+@pytest.mark.parametrize(
+    ("text", "summary", "positions"),
+    [
+        ("Река вышла из берегов.", "Река вышла из берегов.", [1]),
+        ("Rain fell. Banks shut. Rain fell.", "Rain fell.", [1, 3]),
+        ("Avó. Avô.", "Avô.", [2]),
+        ("Banks shut. Irmã chegou.", unicodedata.normalize("NFD", "Irmã chegou."), [2]),
+        ("今天下了大雨。道路已经关闭。银行照常营业。", "道路关闭。", [2]),
+        ("Rain fell on the town.", "Elephants can swim.", []),
+    ],
+)
+def test_small_cases(text, summary, positions, method, load):
+    corpus = load([{"text": text, "summary": summary}], language="en").align(method)
+    links = corpus.sql("select position, score from alignments order by 1")
+    assert links["position"].to_list() == positions
+    assert links["score"].n_unique() <= 1
+
+
+def test_nothing_is_truncated(load):
+    rng = random.Random(0)
+    sentences = [nonsense(rng) for _ in range(200)]
+    corpus = load([{"text": " ".join(sentences), "summary": sentences[-1]}], language="en").align()
+    assert rows(corpus, "select position from alignments") == [(200,)]
+
+
+def test_a_summary_without_links_counts_as_zeros_and_an_unexamined_one_not_at_all(load, write):
+    records = [
+        {"id": n, "text": "Rain fell.", "summary": s} for n, s in enumerate(["Rain fell.", "Snow."])
+    ]
+    corpus = (
+        load(records).align().add_links(write("a.csv", "id,position,summary_position\n0,1,1\n"))
+    )
+    assert corpus.run("aligned-once", links="auto").select("n", "mean").row(0) == (2, 0.5)
+    assert corpus.run("aligned-once").select("n", "mean").row(0) == (1, 1)
+
+
+def test_link_quality_by_hand(load, write):
+    record = {
+        "id": "a",
+        "text": "Rain fell. Banks shut. Dogs barked. Cats slept.",
+        "summary": "Rain fell. Banks shut.",
+    }
+    corpus = load([record]).align()
+    corpus.add_links(write("a.csv", "id,position,summary_position\na,1,1\na,3,2\na,4,2\n"))
+    scores = corpus.run("link-quality").select("precision", "recall", "f1", "curve_error").row(0)
+    assert scores == pytest.approx((1 / 2, 1 / 3, 0.4, 3 / 4))
+
+
+def test_shuffled_sentences_take_their_links_along_and_flatten_the_curve(data, load):
+    original = load(data / "multinews.jsonl").align()
+    rng, clusters = random.Random(0), {}
+    for cluster, text in rows(
+        original,
+        "select cluster_id, list(text order by position) from summaries join summary_sentences using (summary_id) group by 1 order by 1",
+    ):
+        clusters[cluster] = {"id": cluster, "documents": [], "highlights": text}
+    for cluster, _, text in rows(
+        original,
+        "select cluster_id, document_order, list(text order by position) from sentence_features group by all order by 1, 2",
+    ):
+        clusters[cluster]["documents"].append(rng.sample(text, len(text)))
+    shuffled = load(list(clusters.values())).align()
+    links = "select cluster_id, document_order, summary_position, text, score from alignments join sentence_features using (document_id, position) order by all"
+    assert rows(shuffled, links) == rows(original, links)
+    before, after = (c.run("aligned-once", axis="normalized")["mean"] for c in (original, shuffled))
+    assert before.max() / before.min() > 2 and after.max() / after.min() < 1.25
+
+
+def test_held_out_targets_and_shipped_weights(data, tmp_path):
+    sys.path.insert(0, str(Path(__file__).parents[1] / "scripts"))
+    import fit_aligner
+
+    scores, weights = fit_aligner.cross_validate([data / "cstnews.zip", data / "spark"], tmp_path)
+    found = {
+        row[0]: row[1:]
+        for row in scores.filter(method="held-out").select("corpus", "f1", "curve_error").rows()
+    }
+    for name, (least_f1, most_error) in {
+        "cstnews": (0.75, 0.05),
+        "spark": (0.55, 0.06),
+        "cstnews, lone": (0.7, 0.05),
+        "spark, lone": (0.55, 0.06),
+    }.items():
+        assert found[name][0] >= least_f1 and found[name][1] <= most_error, name
+    terms = re.findall(r"([-+]) ?(\d+\.\d{4})(?: \* (\w+))?", Catalog().find("auto").text)
+    shipped = {name or "intercept": float(sign + value) for sign, value, name in terms}
+    assert shipped == pytest.approx(weights, abs=2e-4)

@@ -1,0 +1,194 @@
+import json
+import random
+import re
+import shutil
+import unicodedata
+
+import polars as pl
+import pytest
+from helpers import nonsense, rows
+from rouge_score.rouge_scorer import RougeScorer
+
+from sentpos import Corpus, InputError, QueryError, building
+from sentpos.summarize import model
+from sentpos.summarize.systems import SYSTEMS
+
+
+@pytest.fixture
+def rouge(load):
+    def rouge(pairs, **options):
+        records = [
+            {"text": "Filler text.", "summaries": {"reference": r, "x": s}} for s, r in pairs
+        ]
+        result = load(records, language="en").evaluate("x", cut=False, **options)
+        return {
+            row["metric"]: row for row in result.filter(system="x").to_dicts()
+        }, result.signature
+
+    return rouge
+
+
+@pytest.mark.parametrize(
+    ("summary", "reference", "metric", "expected"),
+    [
+        ("Река вышла из берегов.", "Река вышла из берегов.", "ROUGE-1", 1),
+        ("avó", "avô", "ROUGE-1", 0),
+        ("irmã", unicodedata.normalize("NFD", "irmã"), "ROUGE-1", 1),
+        ("Rain fell. Roads closed.", "Roads closed. Rain fell.", "ROUGE-L", 0.5),
+        ("Rain fell. Roads closed.", "Roads closed. Rain fell.", "ROUGE-Lsum", 1),
+    ],
+)
+def test_rouge_cases(summary, reference, metric, expected, rouge):
+    assert rouge([(summary, reference)])[0][metric]["f"] == expected
+
+
+def test_a_mean_does_not_move(rouge):
+    pairs = [("rain", "rain"), ("rain", "snow"), ("rain", "hail")]
+    first, second = rouge(pairs), rouge(pairs)
+    assert first == second
+    assert first[0]["ROUGE-1"]["recall"] == pytest.approx(1 / 3, abs=1e-9)
+
+
+@pytest.mark.parametrize(("rule", "expected"), [("mean", 0.5), ("best", 1)])
+def test_several_references(rule, expected, rouge):
+    scores, signature = rouge([("rain fell", ["rain fell", "roads closed today"])], references=rule)
+    assert (scores["ROUGE-1"]["f"], signature["several_references"]) == (expected, rule)
+
+
+@pytest.mark.parametrize("mode", ["google", "google-stemmed"])
+def test_compatibility_mode_equals_rouge_score(mode, sample, tmp_path):
+    result = sample.evaluate("random", rouge=mode, save_summaries=tmp_path / "out.jsonl").filter(
+        system="random"
+    )
+    references = dict(
+        rows(
+            sample,
+            "select cluster_id, string_agg(text, chr(10) order by position) from summaries join summary_sentences using (summary_id) group by 1",
+        )
+    )
+    scorer = RougeScorer(["rouge1", "rouge2", "rougeL", "rougeLsum"], use_stemmer=mode != "google")
+    saved = pl.read_ndjson(tmp_path / "out.jsonl").filter(system="random")
+    scores = [scorer.score(references[cluster], text) for _, cluster, text in saved.rows()]
+    for metric, *ours in result.select("metric", "precision", "recall", "f").rows():
+        theirs = [score[metric.replace("ROUGE-", "rouge")] for score in scores]
+        assert ours == pytest.approx(
+            [sum(column) / 12 for column in zip(*theirs, strict=True)], abs=1e-9
+        )
+
+
+def test_the_oracle_is_not_capped(load):
+    rng = random.Random(0)
+    sentences = [nonsense(rng) for _ in range(5)]
+    corpus = load([{"sentences": sentences, "highlights": sentences[1:]}], language="en")
+    assert corpus.summarize(system="oracle", reference_length=True)["position"].to_list() == [
+        2,
+        3,
+        4,
+        5,
+    ]
+
+
+@pytest.mark.parametrize("system", SYSTEMS)
+def test_budgets_and_sources(system, sample):
+    sentences = sample.sql(
+        "select cluster_id, document_id, position, text, word_count from sentence_features"
+    )
+    total = sentences.group_by("cluster_id").agg(total=pl.sum("word_count"))
+    for budget, allowed in (({"words": 30}, 30), ({"rate": 0.4}, pl.col("total") * 0.4 + 0.5)):
+        summary = sample.summarize(system=system, **budget)
+        found = summary.join(sentences, ["cluster_id", "document_id", "position", "text"])
+        used = found.group_by("cluster_id").agg(pl.sum("word_count")).join(total, "cluster_id")
+        assert len(found) == len(summary) and len(used) == 12
+        assert used.select((pl.col("word_count") <= allowed).all()).item()
+        assert summary.select((pl.col("position").diff().over("document_id") > 0).all()).item()
+    assert sample.summarize(system=system, sentences=2).height == 24
+
+
+def test_lead_goes_round_the_documents_and_policy_skips_repeats(load):
+    documents = [
+        "Rain flooded the town. Banks shut early.",
+        "Rain flooded the town. Dogs barked loudly.",
+    ]
+    corpus = load([{"documents": documents, "summary": "Rain."}])
+    assert corpus.summarize(system="lead", sentences=2)["position"].to_list() == [1, 1]
+    assert corpus.summarize(system="policy", sentences=2)["position"].to_list() == [1, 2]
+
+
+def test_text_files_with_the_shipped_a_saved_and_a_learned_policy(sample, write, tmp_path):
+    files = [
+        write("a.txt", "The river flooded the old town on Monday. A cat slept."),
+        write("b.txt", "Shops were quiet. The river flooded the old town.".encode("utf-16")),
+    ]
+    saved = sample.save_policy(tmp_path / "policy.json")
+    for corpus, policy in (
+        (Corpus(tmp_path / "none.duckdb"), None),
+        (sample, saved),
+        (sample, "words"),
+    ):
+        assert (
+            "river flooded" in corpus.summarize(*files, sentences=1, policy=policy)["text"].item()
+        )
+    assert not (tmp_path / "none.duckdb").exists()
+    with pytest.raises(QueryError, match="cannot be scored there"):
+        sample.evaluate(policy=saved)
+    with pytest.raises(InputError, match="not a policy"):
+        sample.summarize(policy=write("bad.json", '{"format": 1}'))
+
+
+def test_a_held_out_clusters_reference_and_links_cannot_change_its_summary(tmp_path):
+    def held_out(folder):
+        corpus = Corpus(folder.with_suffix(".duckdb")).load(folder)
+        corpus.evaluate("policy", "coverage", "oracle", words=40, save_summaries=folder / "out")
+        return {row[:2]: row[2] for row in pl.read_ndjson(folder / "out").rows()}
+
+    first, second = (shutil.copytree(building.SAMPLE, tmp_path / name) for name in "ab")
+    records = [json.loads(line) for line in (second / "news.jsonl").read_text().splitlines()]
+    records[0]["summary"] = (
+        "Forecasters expect a dry weekend. The council will discuss a flood wall. " * 9
+    )
+    (second / "news.jsonl").write_text("\n".join(map(json.dumps, records)))
+    links = (second / "links.csv").read_text()
+    (second / "links.csv").write_text(re.sub(r"(D\d_C1),\d+", r"\1,6", links))
+    before, after = held_out(first), held_out(second)
+    for system in ("lead", "policy", "coverage"):
+        assert before[system, "C1"] == after[system, "C1"]
+    assert before["oracle", "C1"] != after["oracle", "C1"]
+    assert any(
+        before[key] != after[key] for key in before if key[0] == "coverage"
+    )  # it does train the others
+
+
+def test_the_corpus_own_split_is_used(load):
+    records = [
+        json.loads(line) for line in (building.SAMPLE / "news.jsonl").read_text().splitlines()
+    ]
+    corpus = load(
+        [
+            r | {"split": ("train", "train", "test", "validation")[n % 4]}
+            for n, r in enumerate(records)
+        ]
+    )
+    result = corpus.evaluate(policy="words")
+    assert (set(result["n"]), result.signature["protocol"]) == ({3}, "train-test")
+    assert set(corpus.evaluate("lead", "random")["n"]) == {3}
+    assert set(corpus.evaluate(policy="words", folds=3)["n"]) == {12}
+
+
+def test_cstnews_scores(cstnews):
+    result = cstnews.evaluate("coverage", "cstsumm")
+    recall = {row[:2]: row[2] for row in result.select("system", "metric", "recall").rows()}
+    # Lead and CSTSumm were measured independently, by a NumPy prototype.
+    assert [
+        round(recall[s, m], 3) for s in ("lead", "cstsumm") for m in ("ROUGE-1", "ROUGE-2")
+    ] == pytest.approx([0.511, 0.301, 0.526, 0.296], abs=0.0011)
+    assert recall["coverage", "ROUGE-1"] > 0.56 and recall["coverage", "ROUGE-2"] > 0.325
+    assert result.filter(system="coverage", metric="ROUGE-1")["gain_low"].item() > 0
+
+
+def test_the_shipped_policy_is_what_cstnews_teaches(cstnews, tmp_path):
+    learnt, shipped = map(
+        model.Model.read, (cstnews.save_policy(tmp_path / "p.json"), model.SHIPPED)
+    )
+    assert learnt.positions == shipped.positions
+    for ours, theirs in zip(learnt.weights, shipped.weights, strict=True):
+        assert ours == pytest.approx(theirs, abs=2e-4)
