@@ -122,6 +122,8 @@ class Printer(Verbs[None]):
         if result.signature:
             sys.stdout.flush()
             log.info("signature: %s", result.signature)
+        if result.about.get("failed"):
+            raise typer.Exit(1)
 
 
 def _show_version(wanted: bool) -> None:

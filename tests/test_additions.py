@@ -4,7 +4,10 @@ from helpers import issues, one, rows
 
 from sentpos import DatabaseError, InputError
 
-ADDED = "select summary_set, cluster_id, text from summaries join summary_sentences using (summary_id) where summary_set != 'reference' order by all"
+ADDED = (
+    "select summary_set, cluster_id, text from summaries join summary_sentences using "
+    "(summary_id) where summary_set != 'reference' order by all"
+)
 LAYER = [
     {"document_id": "D1_C1", "position": 1, "label": "a", "weight": 2},
     {"document_id": "D1_C1", "position": 1, "label": "b", "weight": 2},

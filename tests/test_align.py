@@ -1,9 +1,8 @@
 import random
 import re
-import sys
 import unicodedata
-from pathlib import Path
 
+import fit_aligner
 import pytest
 from helpers import nonsense, rows
 
@@ -64,24 +63,27 @@ def test_shuffled_sentences_take_their_links_along_and_flatten_the_curve(data, l
     rng, clusters = random.Random(0), {}
     for cluster, text in rows(
         original,
-        "select cluster_id, list(text order by position) from summaries join summary_sentences using (summary_id) group by 1 order by 1",
+        "select cluster_id, list(text order by position) from summaries join "
+        "summary_sentences using (summary_id) group by 1 order by 1",
     ):
         clusters[cluster] = {"id": cluster, "documents": [], "highlights": text}
     for cluster, _, text in rows(
         original,
-        "select cluster_id, document_order, list(text order by position) from sentence_features group by all order by 1, 2",
+        "select cluster_id, document_order, list(text order by position) from "
+        "sentence_features group by all order by 1, 2",
     ):
         clusters[cluster]["documents"].append(rng.sample(text, len(text)))
     shuffled = load(list(clusters.values())).align()
-    links = "select cluster_id, document_order, summary_position, text, score from alignments join sentence_features using (document_id, position) order by all"
+    links = (
+        "select cluster_id, document_order, summary_position, text, score from alignments join "
+        "sentence_features using (document_id, position) order by all"
+    )
     assert rows(shuffled, links) == rows(original, links)
     before, after = (c.run("aligned-once", axis="normalized")["mean"] for c in (original, shuffled))
     assert before.max() / before.min() > 2 and after.max() / after.min() < 1.25
 
 
 def test_held_out_targets_and_shipped_weights(data, tmp_path):
-    sys.path.insert(0, str(Path(__file__).parents[1] / "scripts"))
-    import fit_aligner
 
     scores, weights = fit_aligner.cross_validate([data / "cstnews.zip", data / "spark"], tmp_path)
     found = {

@@ -15,7 +15,10 @@ MANUAL = "alignments where method = 'manual'"
 
 
 def test_counts(cstnews):
-    reference = "summary_sentences semi join (from summaries where summary_set = 'reference') using (summary_id)"
+    reference = (
+        "summary_sentences semi join (from summaries where summary_set = 'reference') using "
+        "(summary_id)"
+    )
     tables = ["clusters", "documents", "sentences", reference, MANUAL]
     assert [one(cstnews, f"select count(*) from {t}") for t in tables] == [50, 140, 2081, 337, 1011]
     assert cstnews.run("share-aligned").select("n", "total").row(0) == (2081, 902)
@@ -171,7 +174,10 @@ def test_layers_sit_on_the_right_sentences(cstnews):
         ("temporal_expressions", "text"),
         ("word_senses", "word"),
     ):
-        query = f"select layer.{column}, s.text as sentence from {table} as layer join sentences as s using (document_id, position)"
+        query = (
+            f"select layer.{column}, s.text as sentence from {table} as layer join sentences as s "
+            "using (document_id, position)"
+        )
         pairs = [
             [re.sub(r"[\W_]", "", text.lower()) for text in pair] for pair in rows(cstnews, query)
         ]
@@ -179,8 +185,12 @@ def test_layers_sit_on_the_right_sentences(cstnews):
 
 
 def test_rst_roles_of_one_tree(cstnews):
-    """In D1_C1 the first sentence heads the tree, and the next two elaborate on it as a sequence."""
-    query = "select rst_nuclearity, rst_relation, rst_satellite_depth from sentence_features where document_id = 'D1_C1' and position in (1, 3) order by position"
+    """In D1_C1 the first sentence heads the tree, and the next two elaborate on it as a
+    sequence."""
+    query = (
+        "select rst_nuclearity, rst_relation, rst_satellite_depth from sentence_features where "
+        "document_id = 'D1_C1' and position in (1, 3) order by position"
+    )
     first, third = rows(cstnews, query)
     assert first == ("nucleus", "span", 0)
     assert third[:2] == ("nucleus", "sequence") and third[2] > 0
@@ -246,7 +256,8 @@ def test_check_finds_planted_shifts(shift, cstnews, tmp_path):
 
 
 def test_a_changed_copy(unpacked, load, tmp_path):
-    """Other nesting and accents, a new layer, a broken one, a missing one, and a corrected erratum."""
+    """Other nesting and accents, a new layer, a broken one, a missing one, and a corrected
+    erratum."""
     root = tmp_path / "x" / "CSTNews 6.0"
     for number, name in ((24, "C24_Esportes_F"), (40, "C40_Política_P")):
         shutil.copytree(next(unpacked.glob(f"C{number}_*")), root / name)
@@ -265,7 +276,10 @@ def test_a_changed_copy(unpacked, load, tmp_path):
     assert "erratum" not in found and "dangling-link" not in found
     assert (found["unknown-folder"], found["broken-layer"], found["missing-layer"]) == (1, 1, 2)
     assert rows(corpus, "select category from clusters") == [("Esportes",), ("Politica",)]
-    known = "select count(has_temporal), count(subtopic) > 0 from sentence_features where cluster_id = 'C24'"
+    known = (
+        "select count(has_temporal), count(subtopic) > 0 from sentence_features where cluster_id "
+        "= 'C24'"
+    )
     assert rows(corpus, known) == [(0, True)]
 
 

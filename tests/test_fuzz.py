@@ -36,14 +36,16 @@ CLUSTER = {
     "Alignment/C1_alinhamento.txt": '<align SENT="1">\n<DOC="D1_C1" SENT="1" TYPE="igual/neutro"/></align>',
     "CST/D1_D2_C1.cst": '<R SDID="D1" SSENT="1" TDID="D2" TSENT="1">\n<RELATION TYPE="Overlap"/>\n</R>',
     "RST/D1_C1_A.rs3": '<rst><segment id="1" parent="3" relname="span">A chuva caiu ontem.</segment>'
-    '<segment id="2" parent="1" relname="result">O rio subiu muito.</segment><group id="3" type="span"/></rst>',
+    '<segment id="2" parent="1" relname="result">O rio subiu muito.</segment><group id="3" '
+    'type="span"/></rst>',
     "C1_Topicos/D1_C1_A_topicos.txt": 'A chuva caiu ontem.\nO rio subiu muito.\n<t LABEL="chuva" TOP="1">',
     "C1_Topicos/C1_agrupamento_manual.txt": "1 1 1\n1 1 2",
     "Aspectos/C1_summary_aspects.txt": "[A chuva caiu.]WHAT/WHEN_EXTRA",
     "Expressoes temporais/D1_C1_e.txt": '<ET ID="00" VAL_NORM="+20060804">A chuva caiu <ET TIPO="X">ontem</ET>. O rio subiu muito.',
     "dls/noun/D1_C1_A.dls": "A chuva<1> caiu ontem . O rio<2> subiu muito .",
     "Analise_sintatica/D1_C1_A.txt.xml": '<s id="s1" text="A chuva caiu ontem. O rio subiu muito.">\n'
-    '<t id="t1" word="chuva" lemma="chuva" pos="n" morph="F" sem="--"/><nt id="n" cat="np"><edge label="H" idref="t1"/>',
+    '<t id="t1" word="chuva" lemma="chuva" pos="n" morph="F" sem="--"/><nt id="n" '
+    'cat="np"><edge label="H" idref="t1"/>',
 }
 JUNK = st.sampled_from([*"\"'<>[]{},;:=/\\\n\t\r 019", "\0", "-1", "99999999999", "null", "é"]).map(
     str.encode

@@ -37,7 +37,8 @@ def places(axis, position, length, paragraph, within, order):
 
 @pytest.fixture(scope="module")
 def invented(tmp_path_factory):
-    """Random clusters with one to three references each, and every sentence's true mean link count."""
+    """Random clusters with one to three references each, and every sentence's true mean link
+    count."""
     rng, folder = random.Random(0), tmp_path_factory.mktemp("invented")
     records, links, truth = [], [], []
     for cluster in range(25):
@@ -288,14 +289,16 @@ def test_results_do_not_depend_on_threads_or_batches(data, tmp_path, monkeypatch
 
 
 def test_released_queries_keep_their_meaning(tmp_path, write):
-    """A changed hash means a changed result: that needs a new version of the query, not a new pin."""
+    """A changed hash means a changed result: that needs a new version of the query, not a new
+    pin."""
     corpus = Corpus(tmp_path / "db.duckdb").load(building.SAMPLE).align().align("best-match")
     corpus.add_layer("scu", write("scu.csv", "document_id,position,unit,weight\nD1_C1,2,a,3\n"))
     corpus.add_summaries(
         write(
             "last.jsonl",
             corpus.sql(
-                "select cluster_id, arg_max(text, position) as summary from sentence_features where document_order = 1 group by 1"
+                "select cluster_id, arg_max(text, position) as summary from "
+                "sentence_features where document_order = 1 group by 1"
             ).to_dicts(),
         )
     ).align()

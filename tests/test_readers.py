@@ -211,7 +211,8 @@ def test_story_and_conllu(load, write):
     story = load(
         write(
             "a.story",
-            "Rain fell.\r\n\r\nIt hurt.\r\n\r\n@highlight\r\n\r\nRain\r\n\r\n@highlight\r\n\r\nhurt",
+            "Rain fell.\r\n\r\nIt "
+            "hurt.\r\n\r\n@highlight\r\n\r\nRain\r\n\r\n@highlight\r\n\r\nhurt",
         )
     )
     assert (texts(story), texts(story, "summary_sentences")) == (
@@ -328,7 +329,8 @@ def test_real_corpora_load_without_flags(name, clusters, documents, summaries, d
     assert (
         one(
             corpus,
-            "select count(*) from sentences where regexp_matches(text, 'NEWLINE_CHAR|^Passage \\d|@highlight')",
+            "select count(*) from sentences where regexp_matches(text, "
+            "'NEWLINE_CHAR|^Passage \\d|@highlight')",
         )
         == 0
     )

@@ -48,7 +48,10 @@ def test_intervals_cover_95_percent_with_correlated_documents(
     pl.DataFrame({"trial": trial, "cluster": cluster, "value": values.ravel() * 1}).write_parquet(
         tmp_path / "x.parquet"
     )
-    query = f"with x as (from '{tmp_path / 'x.parquet'}') select avg(({mean} between low and high)::integer)"
+    query = (
+        f"with x as (from '{tmp_path / 'x.parquet'}') select avg(({mean} between low and "
+        "high)::integer)"
+    )
     assert 0.93 <= one(sample, f"{query} from estimate('x', maximum := {maximum})") <= 0.98
 
 

@@ -63,7 +63,8 @@ def test_compatibility_mode_equals_rouge_score(mode, sample, tmp_path):
     references = dict(
         rows(
             sample,
-            "select cluster_id, string_agg(text, chr(10) order by position) from summaries join summary_sentences using (summary_id) group by 1",
+            "select cluster_id, string_agg(text, chr(10) order by position) from summaries "
+            "join summary_sentences using (summary_id) group by 1",
         )
     )
     scorer = RougeScorer(["rouge1", "rouge2", "rougeL", "rougeLsum"], use_stemmer=mode != "google")

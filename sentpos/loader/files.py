@@ -20,7 +20,10 @@ from sentpos.schema.database import digest
 LONGEST_RECORD = 50_000_000  # characters in a line or record, or bytes in a file read whole
 LARGEST_ARCHIVE = 100 * 10**9  # bytes, unpacked
 ENCODING_SAMPLE = 2**22  # bytes
-NOT_DATA = re.compile(r"(^|/)(\.|__MACOSX/|~\$|Thumbs\.db$|desktop\.ini$)")
+# Litter, and our own outputs, which land in the corpus's folder after `sentpos study .`
+NOT_DATA = re.compile(
+    r"(^|/)(\.|__MACOSX/|~\$|Thumbs\.db$|desktop\.ini$|index\.html$|figure-\d-|[^/]*\.duckdb$)"
+)
 NOTES = re.compile(r"(readme|licen[cs]e|copying|citation|changelog)\b", re.I)
 
 

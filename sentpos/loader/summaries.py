@@ -20,7 +20,7 @@ from sentpos.schema.database import metadata
 from sentpos.text.words import Vocabulary
 
 ID = (["cluster_id", "cluster"], *fields.ID)
-SYSTEM = (["system", "summary_set", "model"],)
+SYSTEM = (["system", "summary_set", "model", "method"],)
 TEXT = (
     ["summary", "summaries", "prediction", "generated_summary", "hypothesis"],
     ["output"],
@@ -181,6 +181,7 @@ def _table(
         str(fields.pick(names, TEXT, field, file, "--summary-field")) for field in given or [""]
     ]
     meanings = {field: fields.summary_list(field, sample, None, file, issues) for field in chosen}
+    seen = set()
     for line, row in rows:
         # A row that names both a cluster and a document summarizes that document.
         target = (None if id_field else as_text(row.get("document_id"))) or as_text(row.get(key))
@@ -190,6 +191,10 @@ def _table(
             label = as_text(row.get(system)) if system else file.stem if generic else field
             if not (name or label):
                 raise InputError(f"{place}: {system} is empty. Fill it in on every row.")
+            if (target, name or label, field) in seen:
+                detail = f"{target} has a second {name or label} summary; their scores are averaged"
+                issues.add(file.name, line, "repeated-id", detail)
+            seen.add((target, name or label, field))
             for summary in fields.summaries_in(row.get(field), name or str(label), meaning, place):
                 yield Found(summary, target, file.name, line)
 

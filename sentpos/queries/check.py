@@ -37,4 +37,9 @@ def check(connection: Connection) -> Result:
         rows += [(name, "suspect", len(found), detail) for detail in details] or [
             (name, "ok", 0, "none found")
         ]
-    return Result(("check", "status", "count", "detail"), rows, sign(connection, query="check"))
+    return Result(
+        ("check", "status", "count", "detail"),
+        rows,
+        sign(connection, query="check"),
+        about={"failed": any(row[1] == "error" for row in rows)},
+    )

@@ -41,7 +41,8 @@ create macro estimate(observations, maximum := null) as table
             count(*)::double as _n,
             sum(value::double) as _sum,
             sum(value::double * value) as _squares,
-            min(value) as _least
+            min(value) as _least,
+            max(value) as _most
         from query_table(observations)
         where value is not null
         group by all
@@ -49,7 +50,7 @@ create macro estimate(observations, maximum := null) as table
 
     sums as (
         select
-            * exclude (cluster, _n, _sum, _squares, _least),
+            * exclude (cluster, _n, _sum, _squares, _least, _most),
             sum(_n) as _rows,
             sum(if(cluster is null, _n, 1)) as _clusters,
             sum(_sum) / sum(_n) as _mean,
@@ -57,7 +58,10 @@ create macro estimate(observations, maximum := null) as table
             sum(if(cluster is null, _squares, _sum * _sum)) as _sum_sum,
             sum(if(cluster is null, _sum, _sum * _n)) as _sum_n,
             sum(if(cluster is null, _n, _n * _n)) as _n_n,
-            min(_least) < 0 as _signed
+            case
+                when max(_most) > maximum + 1e-9 then error('a value is above the stated maximum')
+                else min(_least) < 0
+            end as _signed
         from by_cluster
         group by all
     ),

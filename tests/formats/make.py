@@ -31,7 +31,10 @@ if __name__ == "__main__":
         (folder / "tone.csv").write_text(
             "document_id,position,label\nD1_C1,1,grave\nD1_C1,7,calm\n"
         )
-        opening = "select cluster_id, text as summary from sentence_features where position = 1 and document_order = 1 order by all"
+        opening = (
+            "select cluster_id, text as summary from sentence_features where position = 1 and "
+            "document_order = 1 order by all"
+        )
         corpus.sql(opening).write_csv(folder / "opening.csv")
         corpus.add_layer("tone", folder / "tone.csv").add_summaries(folder / "opening.csv").align()
         with (HERE / f"v{FORMAT_VERSION}.duckdb.xz").open(

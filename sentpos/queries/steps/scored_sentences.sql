@@ -23,7 +23,10 @@ totals as (
 select
     selected_sentences.*,
     coverage.set_number,
-    coalesce(totals.total, 0) / coverage.summary_count as policy_score
+    case
+        when not isfinite(totals.total) then error('the policy gave a score that is not finite')
+        else coalesce(totals.total, 0) / coverage.summary_count
+    end as policy_score
 from selected_sentences
 inner join coverage using (document_key)
 left join totals using (set_number, document_key, position)
