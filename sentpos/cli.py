@@ -476,7 +476,7 @@ def check(
     memory_limit: Memory = None,
     threads: Threads = None,
 ) -> None:
-    """Check integrity, and list load issues and suspected annotation errors.
+    """List broken rules, load issues and suspect annotations.
 
     Example: sentpos check
     """

@@ -9,7 +9,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
 
-from sentpos import align, building, output
+from sentpos import align, building, output, progress
 from sentpos.errors import InputError, QueryError
 from sentpos.loader.options import LoadOptions
 from sentpos.progress import log
@@ -387,7 +387,7 @@ class Verbs(ABC, Generic[T]):
         """Write every public table into a folder as Parquet."""
         rows = []
         with self.database.read() as connection:
-            for name in inspection.objects(connection):
+            for name in progress.each([*inspection.objects(connection)], "Exporting", "tables"):
                 if tokens or name != "tokens":
                     path = Path(folder) / f"{name.replace('/', '_')}.parquet"
                     with output.replacing(path) as draft:

@@ -100,3 +100,15 @@ def test_held_out_targets_and_shipped_weights(data, tmp_path):
     terms = re.findall(r"([-+]) ?(\d+\.\d{4})(?: \* (\w+))?", Catalog().find("auto").text)
     shipped = {name or "intercept": float(sign + value) for sign, value, name in terms}
     assert shipped == pytest.approx(weights, abs=2e-4)
+
+
+def test_copies_are_found_in_a_document_of_10000_sentences(data, load):
+    sentences = load(data / "multinews.jsonl").sql("from sentences order by all")["text"][:10_000]
+    copied = random.Random(0).sample([text for text in sentences if len(text.split()) > 7], 50)
+    corpus = load([{"sentences": sentences.to_list(), "highlights": copied}]).align()
+    assert {
+        text
+        for (text,) in rows(
+            corpus, "select text from alignments join sentences using (document_id, position)"
+        )
+    } >= set(copied)

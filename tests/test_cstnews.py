@@ -299,3 +299,9 @@ def test_the_26_systems(cstnews, data, tmp_path):
     assert lead["high"] < 0 and lead["cut_high"] < 0 and lead["p_holm"] < 0.05
     corpus.save_chart(corpus.chart(corpus.compare(curves=True)), tmp_path / "panels.svg")
     assert "llama31_70b_it" in (tmp_path / "panels.svg").read_text(encoding="utf-8")
+
+
+def test_one_clusters_folder_alone(unpacked, load):
+    assert rows(load(next(unpacked.glob("C2_*"))), "select cluster_id, category from clusters") == [
+        ("C2", "Politica")
+    ]

@@ -340,3 +340,15 @@ def test_every_table_and_column_has_a_comment(cstnews, own, write, load):
             )
             == []
         )
+
+
+@pytest.mark.parametrize(
+    ("score", "message"), [("2", "above the stated maximum"), ("1 / 0", "not finite")]
+)
+def test_an_impossible_score_is_an_error(score, message, sample, write):
+    policy = write(
+        "p.sql",
+        f"-- maximum: 1\nselect summary_id, document_id, position, {score} as score from alignments",
+    )
+    with pytest.raises(QueryError, match=message):
+        sample.run(policy)

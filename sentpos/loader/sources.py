@@ -1,13 +1,13 @@
 """Recognize what the user pointed at, and choose its reader."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path
 
 from sentpos.errors import InputError
 from sentpos.loader import files as file_system
-from sentpos.loader.cstnews.corpus import CSTNews
+from sentpos.loader.cstnews.corpus import CLUSTER, CSTNews
 from sentpos.loader.files import File
 from sentpos.loader.formats import conllu, fields, folders, lines, stories, tables
 from sentpos.loader.formats.packaging import words_of
@@ -37,7 +37,14 @@ class Sources:
         if not self.paths:
             raise InputError("name a corpus to load.")
         found = [file_system.find(path, self.options.encoding) for path in self.paths]
-        self.files = [file for files in found for file in files]
+        self.files = [
+            # One cluster's folder of CSTNews is known by its own name.
+            replace(file, name=f"{name}/{file.name}")
+            if CLUSTER.match(name) and len(files) > 1
+            else file
+            for name, files in zip((Path(p).resolve().name for p in self.paths), found, strict=True)
+            for file in files
+        ]
         self._named = [
             f[0]
             for p, f in zip(self.paths, found, strict=True)

@@ -5,13 +5,13 @@ with predicted as (
     select
         *,
         1 / (1 + exp(-(
-            -4.5909
-            + 9.9194 * similarity
-            + 0.4294 * mutual
-            + 0.7265 * exclusive
-            - 1.2168 * best_coverage
-            - 2.0631 * best_use
-            + 1.3606 * twin
+            -4.6133
+            + 9.8571 * similarity
+            + 0.4416 * mutual
+            + 0.7373 * exclusive
+            - 1.2040 * best_coverage
+            - 1.9908 * best_use
+            + 1.3126 * twin
         ))) as probability
     from link_features_v1
 )

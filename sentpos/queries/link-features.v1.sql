@@ -11,12 +11,15 @@ with weighed as (
         position,
         summary_words,
         stems,
-        in_document,
         in_summary,
-        -- A stem weighs less the more sentences hold it. Whole numbers add up alike in any order.
-        list_sum(list_transform(in_document, lambda n: (1e6 / sqrt(n))::integer))::double
-        / 1e6 / sqrt(summary_words * source_words::double) as cosine
+        -- A stem weighs less the more sentences hold it, which past 60 sentences is partly down
+        -- to length. The weights are whole numbers, so they add up alike in any order.
+        list_transform(in_document, lambda n: (
+            1e6 / sqrt(1 + (n - 1) * least(1, sqrt(60 / document_sentences)))
+        )::integer) as weights,
+        list_sum(weights)::double / 1e6 / sqrt(summary_words * source_words::double) as cosine
     from _store.shared_stems
+    inner join _store.documents using (document_key)
     where summary_id between $first and $last and (len(stems) > 1 or summary_words <= 4)
 ),
 
@@ -49,7 +52,7 @@ shared as (
         position,
         cosine,
         unnest(stems) as stem,
-        unnest(in_document) as in_document,
+        unnest(weights) as weight,
         unnest(in_summary) as in_summary
     from candidates
 ),
@@ -58,7 +61,7 @@ shared as (
 owned as (
     select
         pair,
-        in_document,
+        weight,
         in_summary,
         cosine = max(cosine) over (partition by summary_id, summary_position, document_key, stem)
             as best_source,
@@ -71,7 +74,7 @@ counted as (
     select
         pair,
         count(*) filter (where best_use and best_source) as mutual,
-        sum((1e6 / sqrt(in_document) / in_summary)::integer)::double / 1e6 as exclusive
+        sum(weight // in_summary)::double / 1e6 as exclusive
     from owned
     group by pair
 ),

@@ -58,10 +58,8 @@ create macro estimate(observations, maximum := null) as table
             sum(if(cluster is null, _squares, _sum * _sum)) as _sum_sum,
             sum(if(cluster is null, _sum, _sum * _n)) as _sum_n,
             sum(if(cluster is null, _n, _n * _n)) as _n_n,
-            case
-                when max(_most) > maximum + 1e-9 then error('a value is above the stated maximum')
-                else min(_least) < 0
-            end as _signed
+            min(_least) < 0 as _signed,
+            max(_most) as _highest
         from by_cluster
         group by all
     ),
@@ -88,13 +86,14 @@ create macro estimate(observations, maximum := null) as table
             ) as _margin,
             _all_squares - _rows * _mean * _mean as _scatter
         from sums
+        where if(_highest > maximum + 1e-9, error('a value is above the stated maximum'), true)
     )
 
     -- Rounding hides the order in which threads added things up; adding 0 turns -0.0 into 0.0.
     select
         * exclude (
             _rows, _clusters, _mean, _all_squares, _sum_sum, _sum_n, _n_n, _signed, _deviations,
-            _variance, _t, _a, _scale, _centre, _margin, _scatter
+            _variance, _t, _a, _scale, _centre, _margin, _scatter, _highest
         ),
         _rows::bigint as n,
         _clusters::bigint as clusters,

@@ -5,7 +5,8 @@
 create schema _store;
 
 -- DuckDB 2 stores if() as a call, which clients before it know only as syntax.
-create macro "if"(test, yes, no) as case when test then yes else no end;
+create macro "if"(test, yes, no) as  -- noqa: RF06
+case when test then yes else no end;
 
 -- A fact about the database as a whole.
 create table metadata (

@@ -124,8 +124,10 @@ class Views:
         """Fill the temporary table of scores."""
         self.connection.execute(SCORES)
         offset = 0
-        for (policy, method), members in groupby(self.series, lambda one: one[:2]):
-            names = [one.set for one in members]
+        batches = [
+            (key, [one.set for one in same]) for key, same in groupby(self.series, lambda s: s[:2])
+        ]
+        for (policy, method), names in progress.each(batches, "Scoring", "policies"):
             request = Request(policy, summaries=names, links=method, parameters={"offset": offset})
             plan = runner.plan(None, self.catalog, request, SCORE)
             self.connection.execute(f"insert into temp.scores {plan.bind(self.connection)}")

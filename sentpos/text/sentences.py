@@ -133,7 +133,6 @@ def _mask(line: str, language: str) -> str:
     """Hide quotes, brackets and bullets: sentencex never splits between two, however far apart."""
     if "(" in line:
         line = ASIDE.sub(lambda aside: "x" * len(aside[0]), line)
-    line = line.replace('." ', ".  ")  # so that the commonest closing quote needs no second look
     for mark in ASCII_MARKS if line.isascii() else MARKS:
         line = line.replace(mark, "_")
     for abbreviation in UNKNOWN_ABBREVIATIONS.get(language, ()):

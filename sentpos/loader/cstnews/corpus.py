@@ -26,7 +26,7 @@ from sentpos.loader.options import LoadOptions
 from sentpos.loader.records import Cluster, Issues, Row, Summary
 from sentpos.text.sentences import split_keeping_quotations
 
-CLUSTER = re.compile(r"C([0-9]{1,6})_(?!T.{0,4}picos$)([^_]*)", re.I)
+CLUSTER = re.compile(r"C([0-9]{1,6})_(?!T.{0,6}picos$)([^_]*)", re.I)
 # Accents in names are often garbled, so the patterns pass over them.
 FOLDERS = {
     "segmented": r"textos-fonte.segmentados",

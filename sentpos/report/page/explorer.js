@@ -82,7 +82,7 @@ function showSentences(row) {
       .map(([index]) => make("li", {}, make("span", { className: "tag" }, `S${index + 1} `), summaryText(summary, index))))));
   $("sentences").replaceChildren(
     make("h3", {}, `Position ${row.position}${chosen.grouping ? `, ${row.group}` : ""}: mean ${fixed(row.mean)}, n = ${row.n}`),
-    make("p", {}, `${found.length} sentences${sample.size < sample.of ? " in the sample" : ""}`
+    make("p", {}, `${found.length} sentence${found.length === 1 ? "" : "s"}${sample.size < sample.of ? " in the sample" : ""}`
       + `${found.length > MOST_LISTED ? `; the first ${MOST_LISTED} are listed` : ""}, with the summary sentences they link to.`),
     make("ol", {}, ...found.slice(0, MOST_LISTED).map(item)));
   $("sentences").scrollTop = 0;
