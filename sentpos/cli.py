@@ -19,6 +19,7 @@ from sentpos.errors import InputError, SentposError
 from sentpos.progress import log
 from sentpos.queries.result import Result
 from sentpos.queries.runner import AXES
+from sentpos.schema.database import interrupt_on_signals
 from sentpos.version import __version__
 
 app = typer.Typer(
@@ -669,17 +670,21 @@ def main() -> None:
     log.propagate = False
     gc.set_threshold(200_000)  # imports and loading make many objects, and next to no cycles
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    stopped = interrupt_on_signals()
     sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
-    status: object = 0
+    status = 0
     try:
         app(prog_name="sentpos")
-    except SentposError as error:
-        log.error("error: %s", error)
-        status = 1
     except SystemExit as stop:
-        status = stop.code
+        status = stop.code if isinstance(stop.code, int) else 0
+    except BaseException as error:
+        if stopped.is_set():  # libraries wrap Ctrl-C in errors of their own
+            status = 130
+        elif isinstance(error, SentposError):
+            log.error("error: %s", error)
+            status = 1
+        else:
+            raise
     with suppress(BrokenPipeError):
         sys.stdout.flush()
-    os._exit(
-        status if isinstance(status, int) else 0
-    )  # unloading the libraries would take longer than most queries
+    os._exit(status)  # unloading the libraries would take longer than most queries

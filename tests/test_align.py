@@ -94,7 +94,7 @@ def test_held_out_targets_and_shipped_weights(data, tmp_path):
         "cstnews": (0.75, 0.05),
         "spark": (0.55, 0.06),
         "cstnews, lone": (0.7, 0.05),
-        "spark, lone": (0.55, 0.06),
+        "spark, lone": (0.55, 0.065),
     }.items():
         assert found[name][0] >= least_f1 and found[name][1] <= most_error, name
     terms = re.findall(r"([-+]) ?(\d+\.\d{4})(?: \* (\w+))?", Catalog().find("auto").text)

@@ -6,8 +6,11 @@ import hashlib
 import os
 import re
 import shutil
+import signal
+import socket
+import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,7 +22,10 @@ from sentpos.schema import ddl
 
 FORMAT_VERSION = 1
 OLDEST_CLIENT = "v1.4.0"
+STOPS = (signal.SIGINT, signal.SIGTERM)
 DEFAULT_MEMORY = "2GB"
+
+_open_connections: list[Connection] = []
 
 
 @dataclass(frozen=True)
@@ -116,11 +122,14 @@ class Database:
                 f"set temp_directory = {ddl.literal(spill)}; set write_buffer_row_group_count = 1;"
                 "set autoinstall_known_extensions = false; set enable_progress_bar = false"
             )
+            _open_connections.append(connection)
             try:
                 yield connection
             except BaseException:
                 connection.interrupt()  # closing would wait for a running query
                 raise
+            finally:
+                _open_connections.remove(connection)
 
     def _sweep(self) -> None:
         """Remove the drafts of killed loads. A running load holds its draft's lock."""
@@ -138,6 +147,8 @@ class Database:
             yield
         except BrokenPipeError:
             raise
+        except duckdb.InterruptException as error:
+            raise KeyboardInterrupt from error
         except (duckdb.Error, OSError) as error:
             raise self._explain(error) from error
         except RuntimeError as error:  # how DuckDB reports Ctrl-C
@@ -162,6 +173,28 @@ class Database:
         if isinstance(error, OSError | duckdb.IOException):
             return DatabaseError(text)
         return QueryError("\n".join(line[:200] for line in text.splitlines()[:6] if line.strip()))
+
+
+def interrupt_on_signals() -> threading.Event:
+    """Make Ctrl-C stop any query, and set the event.
+
+    Python's own handler waits for DuckDB, which does not always look for signals.
+    """
+    stopped, (receiver, sender) = threading.Event(), socket.socketpair()
+    sender.setblocking(False)
+    signal.set_wakeup_fd(sender.fileno())
+
+    def watch() -> None:
+        with sender, receiver:
+            while True:
+                if receiver.recv(1)[0] in STOPS:
+                    stopped.set()
+                    for connection in list(_open_connections):
+                        with suppress(duckdb.Error):  # it may have just closed
+                            connection.interrupt()
+
+    threading.Thread(target=watch, daemon=True).start()
+    return stopped
 
 
 def is_database(path: Path) -> bool:
