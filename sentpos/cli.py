@@ -685,6 +685,6 @@ def main() -> None:
             status = 1
         else:
             raise
-    with suppress(BrokenPipeError):
+    with suppress(OSError):
         sys.stdout.flush()
     os._exit(status)  # unloading the libraries would take longer than most queries

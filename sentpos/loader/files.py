@@ -61,10 +61,14 @@ class File:
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
         """The bytes, unzipped."""
+        with self._errors(), self.open_raw() as raw:
+            zipped = self.name.lower().endswith(".gz")
+            yield cast("IO[bytes]", gzip.GzipFile(fileobj=raw)) if zipped else raw
+
+    @contextmanager
+    def _errors(self) -> Iterator[None]:
         try:
-            with self.open_raw() as raw:
-                zipped = self.name.lower().endswith(".gz")
-                yield cast("IO[bytes]", gzip.GzipFile(fileobj=raw)) if zipped else raw
+            yield
         except UnicodeError as error:
             raise InputError(f"{self.name}: {error}. Name its encoding with --encoding.") from error
         except (OSError, EOFError, zlib.error, zipfile.BadZipFile, NotImplementedError) as error:
@@ -93,15 +97,23 @@ class File:
                     raise too_long(f"{self.name}, line {number}")
                 yield line
 
-    def text(self) -> str:
-        """The whole text."""
+    def data(self) -> bytes:
+        """All the bytes."""
         with self.open() as binary:
-            data = binary.read(
-                LONGEST_RECORD if self.size > 2**16 or "gz" in self.name[-2:].lower() else -1
-            )
-            if len(data) >= LONGEST_RECORD:
-                raise too_long(self.name)
-            return self._decode(data)[0].lstrip("\ufeff")
+            data = bytearray()
+            while block := binary.read(2**16):
+                data += block
+                if len(data) >= LONGEST_RECORD:
+                    raise too_long(self.name)
+            return bytes(data)
+
+    def text(self, telling: re.Pattern[bytes] | None = None) -> str:
+        """The whole text. In a large file, `telling` matches the parts that show its encoding."""
+        data = self.data()
+        with self._errors():
+            if telling is None:
+                return self._decode(data)[0].lstrip("\ufeff")
+            return data.decode(self._decode(b"".join(telling.findall(data)))[1])
 
     def _decode(self, data: bytes) -> tuple[str, str]:
         import ftfy

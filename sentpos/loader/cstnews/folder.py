@@ -67,9 +67,9 @@ class Folder:
         self.issues.add(file.name, None, "unplaced-unit", f"{unit} matches no sentence")
 
 
-def text_of(file: File) -> str:
+def text_of(file: File, telling: re.Pattern[bytes] | None = None) -> str:
     """A file's text, with the control characters that stand for quotes and dashes put right."""
-    text = file.text().replace("\r\n", "\n").replace("\r", "\n")
+    text = file.text(telling).replace("\r\n", "\n").replace("\r", "\n")
     return fix_c1_controls(text) if any(char in text for char in C1_PUNCTUATION) else text
 
 

@@ -7,6 +7,7 @@ from sentpos.loader.cstnews.folder import Folder, Rows, text_of
 from sentpos.loader.files import File
 
 TAG = re.compile(r"(?<![^\s>])([^\s<>]*) ?<([0-9]{1,9})>")
+USED_SYNSET = re.compile(rb'<synset name="\{([^"]*)\}" id="([0-9]{1,9})" nSelect="[1-9]')
 
 
 def read(folder: Folder, file: File) -> Rows:
@@ -23,14 +24,12 @@ def read(folder: Folder, file: File) -> Rows:
 
 def read_names(_folder: Folder, file: File) -> Rows:
     """The English words of each synset used in a cluster's ontology."""
-    for name, synset in re.findall(
-        r'<synset name="\{([^"]*)\}" id="([0-9]{1,9})" nSelect="[1-9]', text_of(file)
-    ):
+    for name, synset in USED_SYNSET.findall(file.data()):
         yield (
             "synsets",
             {
                 "part_of_speech": file.parts[-2].lower(),
                 "synset": int(synset),
-                "name": html.unescape(name),
+                "name": html.unescape(name.decode(errors="replace")),
             },
         )
