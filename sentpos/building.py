@@ -61,8 +61,7 @@ def prepare_study(database: Database, paths: Paths, options: LoadOptions, *, rep
     if facts["source"] != wanted:
         raise DatabaseError(
             f"{database.path} already exists, and was loaded from other files or with other "
-            "options "
-            f"({facts['corpus']}). Choose another file with --db, or pass --replace."
+            f"options ({facts['corpus']}). Choose another file with --db, or pass --replace."
         )
     log.info("%s already holds these files.", database.path)
     if lacks_links:

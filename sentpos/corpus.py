@@ -285,7 +285,7 @@ class Verbs(ABC, Generic[T]):
     ) -> T:
         """Summarize text files as one cluster, or else each cluster of the database."""
         from sentpos.summarize import verbs
-        from sentpos.summarize.extraction import Length, Settings
+        from sentpos.summarize.settings import Length, Settings
 
         length = Length.of(words, sentences, rate, reference_length=reference_length)
         settings = Settings(length, False, policy, summaries, links, seed=seed)
@@ -311,7 +311,7 @@ class Verbs(ABC, Generic[T]):
     ) -> Path:
         """Learn a policy from all of the database, and save it for use on other texts."""
         from sentpos.summarize import verbs
-        from sentpos.summarize.extraction import Length, Settings
+        from sentpos.summarize.settings import Length, Settings
 
         if Path(file).suffix.lower() != ".json":
             raise InputError(f"{file}: a policy file's name ends in .json.")
@@ -344,7 +344,7 @@ class Verbs(ABC, Generic[T]):
     ) -> T:
         """ROUGE of summarizers on held-out clusters, and of stored summary sets, against lead."""
         from sentpos.summarize import verbs
-        from sentpos.summarize.extraction import Length, Settings
+        from sentpos.summarize.settings import Length, Settings
 
         settings = Settings(
             Length(words, sentences, rate), cut, policy, summaries, links, against, folds, seed

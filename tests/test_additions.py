@@ -1,3 +1,5 @@
+import json
+
 import polars as pl
 import pytest
 from helpers import issues, one, rows
@@ -188,3 +190,8 @@ def test_export_writes_every_table(own, tmp_path):
     assert sorted(pl.read_parquet(tmp_path / "out/sentences.parquet").rows()) == sorted(
         rows(own, "from sentences")
     )
+
+
+def test_a_dangling_link_is_reported_when_it_shares_its_line(own, write):
+    links = [{"document_id": "D1_C1", "position": n, "summary_position": 1} for n in (1, 99)]
+    assert issues(own.add_links(write("a.json", json.dumps(links)))) == {"dangling-link": 1}

@@ -139,6 +139,8 @@ def test_rows_are_grouped_into_clusters_and_keep_their_own_fields(load, write):
     query = "select document_id, cluster_id, outlet from documents order by 1"
     assert rows(corpus, query) == [("a", "c1", "x"), ("b", "c1", "y"), ("c", "c2", "x")]
     assert one(corpus, "select count(*) from summaries") == 2
+    separate = load(write("c.csv", head + lines[0] + lines[1].replace("Rain.", "Wet.")))
+    assert rows(separate, "select document_id from summaries order by 1") == [("a",), ("b",)]
     with pytest.raises(InputError, match="line 4: cluster c1 came up before"):
         load(write("b.csv", head + lines[0] + lines[2] + lines[1]))
 
@@ -337,3 +339,11 @@ def test_real_corpora_load_without_flags(name, clusters, documents, summaries, d
     assert "error" not in corpus.check()["status"]
     if name == "gum-news":
         assert one(corpus, "select count(*) from sentences") == 765 - 24  # without the headlines
+
+
+@pytest.mark.parametrize(
+    "cell", ["['Rain, then snow' 'Banks shut']", "[['Rain, then snow'], ['Banks shut']]"]
+)
+def test_a_list_that_numpy_or_python_printed(cell, load, write):
+    corpus = load(write("a.csv", f'sentences,summary\n"{cell}",Rain.\n'))
+    assert texts(corpus) == ["Rain, then snow", "Banks shut"]

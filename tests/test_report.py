@@ -163,6 +163,7 @@ def test_a_large_corpus_samples_its_text_but_not_its_numbers(sample, visit, tmp_
     monkeypatch.setattr(sampling, "MOST_BYTES", 12_000)
     monkeypatch.setattr(views, "MOST_WORK", 0)
     path = sample.report(tmp_path / "r.html")
+    monkeypatch.setattr(views, "SENTENCES_PER_QUERY", 1)
     assert path.read_bytes() == sample.report(tmp_path / "again.html").read_bytes()
     with visit(path) as page:
         expect(page.locator("#text-notice")).to_contain_text("of the 12 clusters (seed 1)")

@@ -230,4 +230,5 @@ def _extend(
 ) -> None:
     columns.texts.extend(split.texts)
     columns.starts.extend(split.starts)
-    columns.paragraphs.extend(paragraphs or split.paragraphs)
+    fits = paragraphs is not None and len(paragraphs) == len(split.texts)
+    columns.paragraphs.extend(paragraphs if paragraphs and fits else split.paragraphs)

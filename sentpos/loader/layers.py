@@ -50,16 +50,18 @@ def add(
     """
     _make_room(connection, name, replace=replace)
     kind, rows = _read(connection, file, issues, zero_based=zero_based)
-    frame = columns.text_frame(rows)
+    frame = columns.text_frame(rows).with_row_index("_row")
     own = [
-        c for c in frame.columns if c not in {"_line", "_key", "document_id", *KEY_COLUMNS[kind]}
+        c
+        for c in frame.columns
+        if c not in {"_line", "_key", "_row", "document_id", *KEY_COLUMNS[kind]}
     ]
     ddl.with_frame(connection, "create or replace temp table staged as from _frame", frame)
     connection.execute(
         PLACE_SPANS if kind == "span" else "create or replace temp table placed as from staged"
     )
     lost = connection.execute(
-        "select _line::integer from staged anti join placed using (_line) order by 1"
+        "select _line::integer from staged anti join placed using (_row) order by 1"
     ).fetchall()
     for (line,) in lost:
         issues.add(file.name, line, "unmatched-key", "the span lies on no sentence; left out")
@@ -72,8 +74,7 @@ def add(
     selected = ", ".join(key_columns + columns.typed(connection, "placed", own, file.name, issues))
     table = ddl.quote(name)
     connection.execute(
-        f"create table {table} as select {selected} from placed order by _line::integer, "
-        "position::integer"
+        f"create table {table} as select {selected} from placed order by _row, position::integer"
     )
     comments = (
         ddl.column_comments(connection) | COMMENTS | dict.fromkeys(own, f"A column of {file.name}.")
@@ -105,20 +106,15 @@ def _read(
     _, names, rows = fields.peek(tables.read(file, keys.KEY_NAMES, issues), file)
     rename = keys.renaming(names)
     given = set(rename.values())
-    kind = (
-        "pair"
-        if {"position", "target_position"} <= given
-        else "sentence"
-        if "position" in given
-        else "span"
-    )
+    kind = "sentence" if "position" in given else "span"
+    if {"position", "target_position"} <= given:
+        kind = "pair"
     if not given & {"document_id", "cluster_id"} or (
         kind == "span" and not {"start", "end"} <= given
     ):
         raise InputError(
             f"{file.name} has the fields {', '.join(names)}. A layer needs document_id with "
-            "position, "
-            "or with start and end; a pair also needs target_document_id and target_position."
+            "position, or with start and end; a pair adds target_document_id and target_position."
         )
     used = {"document_id", *KEY_COLUMNS[kind]} | (
         set() if "document_id" in given else {"cluster_id", "document_order"}

@@ -22,7 +22,7 @@ STAGED = {"line": pl.Int32, "method": pl.String, "score": pl.Float64} | dict.fro
 )
 RESOLVE = """
 create or replace temp table resolved as
-select staged.line, staged.method, staged.summary_id, summary.position as summary_position,
+select staged.row, staged.method, staged.summary_id, summary.position as summary_position,
     staged.document_key, source.position, staged.score
 from staged
 inner join _store.summary_sentences as summary using (summary_id)
@@ -78,14 +78,18 @@ def add(
         raise InputError(
             "the methods auto and best-match are `align`'s own. Choose another --method."
         )
-    ddl.with_frame(connection, "create or replace temp table staged as from _frame", frame)
+    ddl.with_frame(
+        connection,
+        "create or replace temp table staged as from _frame",
+        frame.with_row_index("row"),
+    )
     connection.execute(
         RESOLVE.format(
             summary_side=_on("summary", spans["summary_"]), source_side=_on("source", spans[""])
         )
     )
     lost = connection.execute(
-        "select line from staged anti join resolved using (line) order by 1"
+        "select line from staged anti join resolved using (row) order by 1"
     ).fetchall()
     for (line,) in lost:
         issues.add(file.name, line, "dangling-link", "no such sentence or span; set aside")
@@ -141,8 +145,7 @@ def _store(connection: Connection, *, complete: bool, replace: bool) -> int:
     connection.execute("insert into examined from covered order by all")
     (count,) = connection.execute(
         "insert into _store.links select method, summary_id, summary_position, document_key, "
-        "position, "
-        "max(score) from resolved group by all order by all"
+        "position, max(score) from resolved group by all order by all"
     ).fetchall()[0]
     return int(count)
 

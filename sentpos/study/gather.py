@@ -18,7 +18,7 @@ from sentpos.report.page import Content, Figure
 from sentpos.report.press import Press
 from sentpos.schema.database import metadata
 from sentpos.study import findings, sample
-from sentpos.study.views import MOST_POSITIONS, Views
+from sentpos.study.views import MOST_POSITIONS, SENTENCES_PER_QUERY, Views
 
 FIGURES = {
     "figure-1-words": ("words", "absolute"),
@@ -53,10 +53,14 @@ class Study:
     def write(self, path: Path) -> None:
         """Write the page, and the figures if there is a folder for them."""
         sets.choose(self.connection, (), None, "summaries")
-        # Planning a query takes one core, so the explorer's are run beside the others.
+        (size,) = self.connection.execute("select count(*) from _store.sentences").fetchall()[0]
+        # Planning a query takes one core, so the explorer's are run beside the others. In a large
+        # corpus they would only compete for memory.
         with self.connection.cursor() as other, ThreadPoolExecutor(1) as pool:
             explorer = pool.submit(self._explorer, other)
             try:
+                if size > SENTENCES_PER_QUERY:
+                    explorer.result()
                 content = self._content()
                 content.explorer = explorer.result()
             finally:

@@ -1,10 +1,11 @@
 """The explorer's curves: every policy, axis, set and grouping that fits in a small page.
 
-Scores are computed once into a temporary table. Each axis then takes one query, through the same
+Scores are computed once into a temporary table. Each axis then takes a query, through the same
 steps as `sentpos run`.
 """
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import Any, NamedTuple
@@ -22,6 +23,7 @@ from sentpos.schema import ddl
 MOST_POSITIONS = 300  # of one curve
 MOST_BYTES = 1_650_000
 MOST_WORK = 80_000_000  # sentences scored, beyond the views that every report has
+SENTENCES_PER_QUERY = 5_000_000
 MOST_GROUPINGS, MOST_GROUPS = 3, 8
 BYTES_PER_ROW, BYTES_PER_VIEW = 45, 450
 FIRST_AXES = ("absolute", "normalized")
@@ -37,7 +39,8 @@ SCORED = """
 select selected_sentences.*, scores.series as set_number, scores.policy_score
 from temp.scores
 inner join selected_sentences using (document_key, position)
-where list_contains($wanted[scores.series], {grouping})
+where scores.series > {first} and scores.series <= {last}
+    and list_contains($wanted[scores.series], {grouping})
 """
 CURVES = f"""
 select set_number, grp as kind, place, position, n,
@@ -139,7 +142,7 @@ class Views:
         groupings = ["", *self.groupings]
         for axis in progress.each(list(self.axes), "Curves", "axes"):
             curves: dict[tuple[int, int], Any] = defaultdict(lambda: defaultdict(list))
-            for number, kind, *values in self._run(axis):
+            for number, kind, *values in self._rows(axis):
                 grouping, group = kind or (0, None)
                 curves[number, grouping][group].append(values)
             for (number, grouping), groups in curves.items():
@@ -153,15 +156,21 @@ class Views:
                 }
         return views
 
-    def _run(self, axis: str) -> list[tuple[Any, ...]]:
+    def _rows(self, axis: str) -> Iterator[tuple[Any, ...]]:
+        """One query serves as many series as keep it to a size that memory holds."""
+        step = max(SENTENCES_PER_QUERY // self.size, 1)
+        for first in range(0, len(self.series), step):
+            yield from self._run(axis, first, first + step)
+
+    def _run(self, axis: str, first: int, last: int) -> list[tuple[Any, ...]]:
         wanted = [self.wanted[series].get(axis, []) for series in self.series]
         columns = ["null", *map(ddl.quote, self.groupings)]
-        used = sorted({grouping for groupings in wanted for grouping in groupings})
+        used = sorted({grouping for groupings in wanted[first:last] for grouping in groupings})
         if not used:
             return []
         items = ", ".join(f"({number}, {columns[number]}::varchar)" for number in used)
         groups = [Group("", f"[{items}]", is_list=True)] if used != [0] else []
-        scored = SCORED.format(grouping="grp[1]" if groups else "0")
+        scored = SCORED.format(first=first, last=last, grouping="grp[1]" if groups else "0")
         statement = compose(CURVES, {"scored_sentences": scored}, groups)
         headers = [self.catalog.find(one.policy).header for one in self.series]
         maxima = ddl.literal([header.get("maximum") for header in headers])

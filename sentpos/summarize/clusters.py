@@ -30,8 +30,7 @@ class Lexicon:
         """The database's vocabulary."""
         query = (
             "select stem_key::bigint, is_stop_word, length(word), regexp_matches(word, "
-            "'^[0-9]'), word "
-            "from _store.vocabulary order by word_key"
+            "'^[0-9]'), word from _store.vocabulary order by word_key"
         )
         stem, is_stop, letters, is_number, words = pl.DataFrame(connection.sql(query))
         return cls(
@@ -63,6 +62,11 @@ class Clusters:
     def lengths(self) -> Integers:
         """Each sentence's word count."""
         return self.column("word_count")
+
+    @cached_property
+    def words(self) -> NDArray[np.float64]:
+        """Each cluster's word count."""
+        return np.bincount(self.cluster, self.lengths).astype(np.float64)
 
 
 def _within(keys: Sequence[int]) -> dict[str, object]:

@@ -1,9 +1,10 @@
 """Run summarizers over a database's clusters, batch by batch."""
 
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -12,68 +13,20 @@ from duckdb import DuckDBPyConnection as Connection
 
 from sentpos import progress
 from sentpos.errors import QueryError
+from sentpos.logistic import Floats
 from sentpos.queries import sets
 from sentpos.queries.catalog import Catalog
-from sentpos.queries.runner import Request
 from sentpos.schema.database import metadata
 from sentpos.summarize import clusters, learning, model, systems
 from sentpos.summarize.clusters import Clusters, Integers, Lexicon
 from sentpos.summarize.model import Applied, Model
 from sentpos.summarize.ngrams import Grams
+from sentpos.summarize.settings import Length, Settings
 from sentpos.summarize.systems import SYSTEMS, Budget
 from sentpos.text.words import first_words
 
 WORKERS = 2  # more would mostly wait for the interpreter lock
-DEFAULT_WORDS = 100
-ONE_BUDGET = "give only one of --words, --sentences, --rate and --reference-length."
 MOST_WORDS = 3_000_000  # in one cluster
-
-
-@dataclass(frozen=True)
-class Length:
-    """How long summaries are to be. With none of the three, as long as the reference."""
-
-    words: int | None = None
-    sentences: int | None = None
-    rate: float | None = None
-
-    def __post_init__(self) -> None:
-        given = [value for value in vars(self).values() if value is not None]
-        if len(given) > 1:
-            raise QueryError(ONE_BUDGET)
-        if any(not 0 < value < 2**31 for value in given) or (self.rate or 0) > 1:
-            raise QueryError(
-                "--words and --sentences must be positive, and --rate between 0 and 1."
-            )
-
-    @classmethod
-    def of(
-        cls, words: int | None, sentences: int | None, rate: float | None, *, reference_length: bool
-    ) -> "Length":
-        """The budget of `summarize`, which is in words unless told otherwise."""
-        length = cls(words, sentences, rate)
-        if reference_length and length != cls():
-            raise QueryError(ONE_BUDGET)
-        return length if reference_length or length != cls() else cls(DEFAULT_WORDS)
-
-    @property
-    def label(self) -> str:
-        """Its name in signatures."""
-        return next((f"{value} {name}" for name, value in vars(self).items() if value), "reference")
-
-
-@dataclass(frozen=True)
-class Settings:
-    """What `summarize` and `evaluate` share."""
-
-    length: Length
-    cut: bool = False
-    policy: str | Path | None = None  # a query to learn, or a saved .json file
-    summaries: str | None = None  # the set that it is learned from
-    links: str | None = None
-    against: str | None = None  # the references, if they are another set
-    folds: int | None = None
-    seed: int = 0
 
 
 @dataclass
@@ -83,7 +36,7 @@ class Batch:
     ids: pl.DataFrame
     references: pl.DataFrame
     budget: Budget
-    extracts: dict[str, pl.DataFrame] = field(default_factory=dict)
+    extracts: dict[str, pl.DataFrame]
 
 
 class Extractor:
@@ -158,7 +111,7 @@ class Extractor:
         if "protocol" not in self.signature:
             self.sizes, self.signature["protocol"] = learning.with_folds(self.sizes, settings.folds)
         models, signature = learning.learn(
-            self.connection, catalog, request(policy, settings), self.sizes, self.lexicon
+            self.connection, catalog, settings.request(policy), self.sizes, self.lexicon
         )
         self.signature |= {"policy": signature["query"]}
         self.signature |= {key: signature.get(key) for key in ("hash", "summaries", "links")}
@@ -203,58 +156,33 @@ class Extractor:
             yield from (future.result() for future in pending)
 
     def _batch(self, ids: pl.DataFrame, sources: Clusters, references: pl.DataFrame) -> Batch:
-        length = self.settings.length
-        source_words = ids["source_words"].to_numpy()
-        if length == Length():
-            wanted = clusters.mean_lengths(references, sources.keys)
-        else:
-            wanted = (
-                source_words * length.rate
-                if length.rate
-                else np.full(len(ids), length.words or length.sentences)
-            )
-        budget = Budget(
-            np.maximum(np.round(wanted), 1).astype(np.int64),
-            bool(length.sentences),
-            self.settings.cut,
-        )
-        words = budget.sizes * (
-            source_words / np.bincount(sources.cluster) if length.sentences else 1.0
-        )
-        folds = ids["fold"].to_numpy()[sources.cluster]
-        scores = np.zeros(len(folds))
-        for fold in np.unique(folds) if self.models else ():
-            scores[folds == fold] = model.scores_at(
-                self.models[fold].model.positions, sources.column("position")[folds == fold]
-            )
-        batch = Batch(ids, references, budget)
-        grams = Grams(sources, self.lexicon) if {*self.names} - {"lead", "random"} else None
-        for name in self.names:
-            if grams is None or name in {"lead", "random"}:
-                scorer = (
-                    systems.lead(sources)
-                    if name == "lead"
-                    else systems.random(sources, self.settings.seed)
-                )
-            elif name == "policy":
-                scorer = systems.policy(grams, scores)
-            elif name == "oracle":
-                scorer = systems.coverage(grams, grams.labels(references), exponent=1)
-            else:
-                features = grams.features(scores, words)
-                chances = model.chances([*self.models.values()], features, ids["fold"].to_numpy())
-                scorer = systems.coverage(grams, chances)
-            batch.extracts[name] = _extract(
-                sources, systems.select(sources, scorer, budget), budget
-            )
-        return batch
+        budget = self.settings.length.budget(sources, references, cut=self.settings.cut)
+        folds = ids["fold"].to_numpy()
+        grams = cache(lambda: Grams(sources, self.lexicon))
 
+        def scores() -> Floats:
+            result, by_sentence = np.zeros(len(sources.cluster)), folds[sources.cluster]
+            for fold in np.unique(folds):
+                own, positions = by_sentence == fold, self.models[fold].model.positions
+                result[own] = model.scores_at(positions, sources.column("position")[own])
+            return result
 
-def request(policy: str | Path, settings: Settings) -> Request:
-    """The query that a policy is learned from."""
-    return Request(
-        policy, summaries=[settings.summaries] if settings.summaries else [], links=settings.links
-    )
+        def chances() -> Floats:
+            per_unit = sources.words / np.bincount(sources.cluster) if budget.in_sentences else 1.0
+            features = grams().features(scores(), budget.sizes * per_unit)
+            return model.chances([*self.models.values()], features, folds)
+
+        scorers: dict[str, Callable[[], systems.Scorer]] = {
+            "random": lambda: systems.random(sources, self.settings.seed),
+            "lead": lambda: systems.lead(sources),
+            "policy": lambda: systems.policy(grams(), scores()),
+            "coverage": lambda: systems.coverage(grams(), chances()),
+            "oracle": lambda: systems.coverage(grams(), grams().labels(references), exponent=1),
+        }
+        steps = {name: systems.select(sources, scorers[name](), budget) for name in self.names}
+        return Batch(
+            ids, references, budget, {n: _extract(sources, s, budget) for n, s in steps.items()}
+        )
 
 
 def _extract(sources: Clusters, steps: Integers, budget: Budget) -> pl.DataFrame:

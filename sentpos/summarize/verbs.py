@@ -14,8 +14,9 @@ from sentpos.queries.compose import shared_steps
 from sentpos.queries.result import Result, fetch, sign
 from sentpos.schema import ddl
 from sentpos.summarize import clusters, extraction, learning
-from sentpos.summarize.extraction import Extractor, Settings
+from sentpos.summarize.extraction import Extractor
 from sentpos.summarize.model import Model
+from sentpos.summarize.settings import Settings
 from sentpos.summarize.systems import SYSTEMS
 
 COLUMNS = ("cluster_id", "summary_position", "document_id", "position", "text")
@@ -49,7 +50,7 @@ def summarize(
 def learn(connection: Connection, catalog: Catalog, settings: Settings) -> Model:
     """One model from all of the database, to apply to other corpora."""
     sizes = clusters.sizes(connection).with_columns(fold=learning.TRAINING_ONLY)
-    request = extraction.request(settings.policy or "aligned-once", settings)
+    request = settings.request(settings.policy or "aligned-once")
     return learning.learn(connection, catalog, request, sizes, clusters.Lexicon.read(connection))[
         0
     ][0]

@@ -1,9 +1,12 @@
 """Turn a table's rows into clusters: which field is the text, and what its lists mean."""
 
 import ast
+import io
 import json
 import re
+import tokenize
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, groupby, islice
 from typing import Any
@@ -194,13 +197,19 @@ class Mapping:
 
 
 def unpack(value: Any) -> Any:
-    """A list that a spreadsheet cell holds as JSON or Python text."""
-    if isinstance(value, str) and re.match(r"""\[\[?["']""", value) and value.endswith("]"):
-        for parse in (json.loads, ast.literal_eval):
-            try:
+    """A list that a spreadsheet cell holds as JSON, Python or NumPy text."""
+    if isinstance(value, str) and value.endswith("]") and re.match(r"""\[\[?["']""", value):
+        for parse in (json.loads, _python_list):
+            with suppress(ValueError, SyntaxError, TypeError, RecursionError, tokenize.TokenError):
                 return parse(value)
-            except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-                continue
+    return value
+
+
+def _python_list(text: str) -> Any:
+    """NumPy prints no commas, and without them Python would join the strings into one."""
+    tokens = tokenize.generate_tokens(io.StringIO(text).readline)
+    items = (t.string + "," * (t.type == tokenize.STRING or t.string == "]") for t in tokens)
+    (value,) = ast.literal_eval("".join(item for item in items if item != ","))
     return value
 
 
@@ -268,13 +277,24 @@ def _merge(rows: Iterable[Cluster]) -> Iterator[Cluster]:
     """Join the rows of a table that has one row per document."""
     seen = set()
     for name, group in groupby(rows, lambda cluster: cluster.id):
-        first, *rest = group
+        first, *rest = members = list(group)
         if name in seen:
             raise InputError(
                 f"{first.file}, line {first.line}: cluster {name} came up before. Sort the rows "
                 "so that each cluster's are together."
             )
         seen.add(name)
+        texts = {
+            str([s.text for s in row.summaries])
+            for row in members
+            if all(s.text for s in row.summaries)
+        }
+        if len(texts) == len(members) > 1:  # each row has a summary of its own document
+            for order, row in enumerate(members, 1):
+                document = row.documents[0]
+                document.id = document.id or f"D{order}_{name}"
+                for summary in row.summaries if len(row.documents) == 1 else ():
+                    summary.document_id = document.id
         for row in rest:
             if row.category not in {None, first.category} or row.split not in {None, first.split}:
                 raise InputError(
