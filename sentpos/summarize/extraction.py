@@ -169,7 +169,7 @@ class Extractor:
 
         def chances() -> Floats:
             per_unit = sources.words / np.bincount(sources.cluster) if budget.in_sentences else 1.0
-            features = grams().features(scores(), budget.sizes * per_unit)
+            features = grams().features(scores(), np.asarray(budget.sizes * per_unit, np.float64))
             return model.chances([*self.models.values()], features, folds)
 
         scorers: dict[str, Callable[[], systems.Scorer]] = {
