@@ -153,7 +153,7 @@ def growth(data: Path) -> Iterator[Row]:
             ("evaluate",),
             ("export tables",),
             ("add summaries --name opening", corpus("second_set", source)),
-            ("align --method auto",),
+            ("align --method auto",),  # the added set
             ("compare",),
         ):
             costs.setdefault(command, []).append(cli(command, *paths))
