@@ -150,7 +150,7 @@ def _sheet(file: File, wanted: Collection[str], issues: Issues) -> Rows:
                 [_cell(value) for value in row] for row in sheet.to_python(skip_empty_area=False)
             ]
             for name in book.sheet_names
-            if (sheet := book.get_sheet_by_name(name)).height
+            if (sheet := book.get_sheet_by_name(name, load_merged_cells=False)).height
         }
     except python_calamine.CalamineError as error:
         raise InputError(f"{file.name} is not a readable workbook: {error}") from error
