@@ -78,7 +78,8 @@ def compose(
 
 
 def _body(text: str) -> str:
-    return re.sub(r";\s*(--[^\n]*\s*)*$", "", text)
+    # Possessive, or a rule of dashes after a semicolon takes exponential time to reject.
+    return re.sub(r";\s*(?:--[^\n]*+\s*)*+$", "", text)
 
 
 @cache
