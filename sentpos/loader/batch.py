@@ -7,11 +7,9 @@ from typing import Any
 import polars as pl
 
 from sentpos.errors import InputError
-from sentpos.loader.records import Cluster, Document, Issues, Row, Summary, Text, place
+from sentpos.loader.records import Cluster, Document, Issues, Origin, Row, Summary, Text, place
 from sentpos.text import language, sentences
 from sentpos.text.sentences import Sentences
-
-Origin = tuple[str, int | None]
 
 BATCH_WEIGHT = 12_000_000
 CHECK_LANGUAGE_EVERY = 100  # records, after the first 200
@@ -230,5 +228,6 @@ def _extend(
 ) -> None:
     columns.texts.extend(split.texts)
     columns.starts.extend(split.starts)
-    fits = paragraphs is not None and len(paragraphs) == len(split.texts)
-    columns.paragraphs.extend(paragraphs if paragraphs and fits else split.paragraphs)
+    if paragraphs is None or len(paragraphs) != len(split.texts):
+        paragraphs = split.paragraphs
+    columns.paragraphs.extend(paragraphs)

@@ -10,6 +10,7 @@ from sentpos.progress import log
 REFERENCE = "reference"
 Text = str | list[str]  # raw text, or sentences that are already split
 Row = dict[str, Any]
+Origin = tuple[str, int | None]  # a file and line
 
 
 @dataclass(slots=True)
@@ -34,7 +35,7 @@ class Summary:
     set: str = REFERENCE
     document_id: str | None = None
     label: str | None = None
-    origin: tuple[str, int | None] | None = None  # its file and line, if not its cluster's
+    origin: Origin | None = None  # if not its cluster's
 
 
 @dataclass(slots=True)

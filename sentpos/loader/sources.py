@@ -36,25 +36,19 @@ class Sources:
     def __post_init__(self) -> None:
         if not self.paths:
             raise InputError("name a corpus to load.")
-        found = [file_system.find(path, self.options.encoding) for path in self.paths]
-        self.files = [
+        self.files: list[File] = []
+        self._named: list[File] = []
+        self._inside: list[tuple[str | Path, list[File]]] = []
+        for path in self.paths:
+            files = file_system.find(path, self.options.encoding)
+            if files and files[0].path == Path(path).expanduser():
+                self._named += files
+            else:
+                self._inside.append((path, files))
             # One cluster's folder of CSTNews is known by its own name.
-            replace(file, name=f"{name}/{file.name}")
-            if CLUSTER.match(name) and len(files) > 1
-            else file
-            for name, files in zip((Path(p).resolve().name for p in self.paths), found, strict=True)
-            for file in files
-        ]
-        self._named = [
-            f[0]
-            for p, f in zip(self.paths, found, strict=True)
-            if f and f[0].path == Path(p).expanduser()
-        ]
-        self._inside = [
-            (p, f)
-            for p, f in zip(self.paths, found, strict=True)
-            if not f or f[0] not in self._named
-        ]
+            if len(files) > 1 and CLUSTER.match(name := Path(path).resolve().name):
+                files = [replace(file, name=f"{name}/{file.name}") for file in files]
+            self.files += files
 
     def read(self, issues: Issues) -> Reading:
         """Choose readers. Nothing is read until the clusters are."""
@@ -95,9 +89,9 @@ class Sources:
     ) -> Iterator[Cluster]:
         """A folder or zip, whose main kind of file is the corpus."""
         files = [file for file in found if not file.is_notes]
-        kinds = {
-            suffix: [f for f in files if f.suffix == suffix] for suffix in {f.suffix for f in files}
-        }
+        kinds: dict[str, list[File]] = {}
+        for file in files:
+            kinds.setdefault(file.suffix, []).append(file)
         table = next((kinds[suffix] for suffix in tables.SUFFIXES if suffix in kinds), [])
         plain = [f for f in files if f.suffix not in tables.SUFFIXES]
         texts = [f for f in files if f.suffix in folders.SUFFIXES]
