@@ -13,7 +13,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import duckdb
 import numpy as np
 import polars as pl
 
@@ -100,15 +99,10 @@ def score(gold: Gold, by_fold: Sequence[logistic.Floats]) -> pl.DataFrame:
     weights = np.array(by_fold)[gold.candidates["fold"].to_numpy()]
     odds = (features_of(gold.candidates).to_numpy() * weights[:, 1:]).sum(axis=1) + weights[:, 0]
     file = gold.corpus.database.path.with_suffix(".parquet")
-    gold.candidates.filter(logistic.chance(odds) >= THRESHOLD).select(KEYS).write_parquet(file)
-    with duckdb.connect(gold.corpus.database.path) as connection:
-        connection.execute(
-            "insert into _store.links select 'held-out', *, null from read_parquet(?)", [str(file)]
-        )
-        connection.execute(
-            "insert into examined select 'held-out', summary_id from examined where method = "
-            "'manual'"
-        )
+    links = gold.candidates.filter(logistic.chance(odds) >= THRESHOLD)
+    ids = gold.corpus.sql("select document_key, document_id from _store.documents")
+    links.join(ids, "document_key").select(*KEYS, "document_id").write_parquet(file)
+    gold.corpus.add_links(file, method="held-out", complete=True)
     return (
         gold.corpus.align("best-match")
         .run("link-quality")
@@ -146,6 +140,8 @@ if __name__ == "__main__":
         pl.Config(tbl_cols=-1, tbl_rows=-1, float_precision=3),
     ):
         scores, fitted = cross_validate(sys.argv[1:], Path(scratch))
-        print(scores, "Weights, for a new version of sentpos/queries/auto.v1.sql:", sep="\n")
+        print(
+            scores, "Weights, for a new version of sentpos/queries/aligners/auto.v1.sql:", sep="\n"
+        )
     for feature, value in fitted.items():
         print(f"{value:+.4f} * {feature}")

@@ -1,30 +1,35 @@
-"""The `Corpus` object: every command as a method.
+"""The verbs, which the command line and `Corpus` share.
 
 Heavy libraries are imported by the verbs that need them, so that a query starts at once.
 """
 
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
 
-from sentpos import align, building, output, progress
+from sentpos import progress
+from sentpos.align import automatic
 from sentpos.errors import InputError, QueryError
-from sentpos.loader.options import LoadOptions
+from sentpos.loader.options import SAMPLE, LoadOptions
+from sentpos.output import files
 from sentpos.progress import log
-from sentpos.queries import adhoc, check, runner, sets
-from sentpos.queries.catalog import Catalog
-from sentpos.queries.result import Result, sign, signed
-from sentpos.queries.runner import Request
-from sentpos.schema import inspection
+from sentpos.queries.engine import adhoc, check, macros, runner, sets
+from sentpos.queries.engine.catalog import Catalog
+from sentpos.queries.engine.result import Result, signed
+from sentpos.queries.engine.runner import Request
+from sentpos.queries.engine.signature import sign, surroundings
+from sentpos.schema import inputs, inspection
 from sentpos.schema.database import Database
 
 if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
     import polars as pl
 
     from sentpos.report.charts import Chart
-    from sentpos.report.press import Press
 
 T = TypeVar("T")
 Names = str | Sequence[str] | None
@@ -46,15 +51,28 @@ class Verbs(ABC, Generic[T]):
         memory_limit: str | None = None,
         threads: int | None = None,
     ) -> None:
-        self.database = Database(Path(db).expanduser(), memory_limit, threads)
+        threads = threads or min(os.cpu_count() or 1, 8)
+        self.database = Database(
+            Path(db).expanduser(), macros.install, memory_limit or "2GB", threads
+        )
         self.catalog = Catalog(Path(queries) if queries else None)
 
     @abstractmethod
     def _deliver(self, result: Result) -> T: ...
 
+    def _protect(self, *outputs: Location | None) -> None:
+        """Refuse, before any work, to write over what the database was made from."""
+        paths = [Path(path) for path in outputs if path and os.path.lexists(path)]
+        if paths and self.database.path.exists():
+            with self.database.read() as connection:
+                inputs.protect(connection, paths)
+
     def load(self, *sources: Location, replace: bool = False, **options: Any) -> Self:
         """Build the database. The options are the fields of `LoadOptions`."""
-        building.load(self.database, sources, LoadOptions(**options), replace=replace)
+        from sentpos.loader import load
+
+        with self.database.build(replace=replace) as connection:
+            load.load(connection, load.Sources(sources, LoadOptions(**options)))
         return self
 
     def study(
@@ -68,15 +86,28 @@ class Verbs(ABC, Generic[T]):
     ) -> Path:
         """Load, align if need be, and write the report and figures into a folder.
 
-        Returns the page.
+        A database of the same files is kept, with whatever was added to it. Returns the page.
         """
-        from sentpos.report import press
+        from sentpos.report import worker
 
         if sample == bool(sources):
             raise InputError("name a corpus, or pass --sample for the invented one.")
-        paths, chosen = sources or [building.SAMPLE], LoadOptions(**options)
-        with press.started() as drawing:
-            building.prepare_study(self.database, paths, chosen, replace=replace)
+        with worker.started() as drawing:
+            from sentpos.loader import load
+
+            found = load.Sources(sources or [SAMPLE], LoadOptions(**options))
+            if replace or not self.database.path.exists():
+                with self.database.build(replace=replace) as connection:
+                    load.load(connection, found)
+                    connection.execute("commit; begin")  # stored rows are quicker to read
+                    if automatic.is_needed(connection):
+                        automatic.align(connection)
+            else:
+                with self.database.read() as connection:
+                    load.confirm_same(connection, found, self.database.path)
+                    is_needed = automatic.is_needed(connection)
+                if is_needed:
+                    self.align()
             return self._report(drawing, Path(output) / "index.html", text, Path(output))
 
     def add_summaries(
@@ -90,26 +121,11 @@ class Verbs(ABC, Generic[T]):
         replace: bool = False,
     ) -> Self:
         """Add summary sets from a table, line-aligned files, or a folder or zip of text files."""
-        from sentpos.loader import summaries
+        from sentpos.loader.add import adding, summaries
 
-        fields = _names(summary_field)
-        with building.adding(
-            self.database, source, encoding, "summaries", name, fields, id_field
-        ) as (connection, files, issues):
-            sizes = summaries.add(
-                connection,
-                files,
-                issues,
-                name=name,
-                folder=Path(source).resolve().stem,
-                summary_field=fields,
-                id_field=id_field,
-                replace=replace,
-            )
-        log.info(
-            "Added %s. `sentpos align` links them.",
-            ", ".join(f"{name} ({size:,})" for name, size in sizes.items()),
-        )
+        options = (name, _names(summary_field), id_field)
+        with adding(self.database, source, encoding, "summaries", options) as addition:
+            summaries.add(addition, Path(source).resolve().stem, *options, replace=replace)
         return self
 
     def add_links(
@@ -124,22 +140,11 @@ class Verbs(ABC, Generic[T]):
         replace: bool = False,
     ) -> Self:
         """Add links given as sentence numbers or character spans."""
-        from sentpos.loader import links
+        from sentpos.loader.add import adding, links
 
-        with building.adding(
-            self.database, file, encoding, "links", method, summaries, zero_based, complete
-        ) as (connection, files, issues):
-            count = links.add(
-                connection,
-                building.only(files, file),
-                issues,
-                method=method,
-                summaries=summaries,
-                zero_based=zero_based,
-                complete=complete,
-                replace=replace,
-            )
-        log.info("Added %s links.", f"{count:,}")
+        options = (method, summaries, zero_based, complete)
+        with adding(self.database, file, encoding, "links", options) as addition:
+            links.add(addition, *options, replace=replace)
         return self
 
     def add_layer(
@@ -152,33 +157,16 @@ class Verbs(ABC, Generic[T]):
         replace: bool = False,
     ) -> Self:
         """Add annotations of sentences, spans or sentence pairs as the table `name`."""
-        from sentpos.loader import layers
+        from sentpos.loader.add import adding, layers
 
-        with building.adding(self.database, file, encoding, "layer", name, zero_based) as (
-            connection,
-            files,
-            issues,
-        ):
-            count, columns = layers.add(
-                connection,
-                name,
-                building.only(files, file),
-                issues,
-                zero_based=zero_based,
-                replace=replace,
-            )
-        log.info(
-            "Added %s rows as the table %s. --by and --where can use %s.",
-            f"{count:,}",
-            name,
-            ", ".join(columns),
-        )
+        with adding(self.database, file, encoding, "layer", name, zero_based) as addition:
+            layers.add(addition, name, zero_based=zero_based, replace=replace)
         return self
 
-    def align(self, method: str = "auto", *, replace: bool = False) -> Self:
-        """Link the summaries that the method has not yet examined."""
+    def align(self, method: str | None = None, *, replace: bool = False) -> Self:
+        """Link the summaries that the method, by default auto, has not yet examined."""
         with self.database.change() as connection:
-            align.align(connection, method, replace=replace)
+            automatic.align(connection, method, replace=replace)
         return self
 
     def run(
@@ -208,10 +196,7 @@ class Verbs(ABC, Generic[T]):
         policy: Location | None = None,
         curves: bool = False,
     ) -> T:
-        """Compare sets (by default all) with the first.
-
-        `curves` gives the overlaid curves instead.
-        """
+        """Compare sets (by default all) with the first. `curves` gives their curves instead."""
         with self.database.read() as connection:
             chosen = list(names or sets.listed(connection))
             if len(set(chosen)) < max(2, len(chosen)):
@@ -219,16 +204,13 @@ class Verbs(ABC, Generic[T]):
                     "compare needs two or more different summary sets. `sentpos add "
                     "summaries` adds one."
                 )
-            request = Request(
-                "compare-curves" if curves else "compare", None, (), where, chosen, links, policy
-            )
+            query = "compare-curves" if curves else "compare"
+            request = Request(query, None, (), where, chosen, links, policy)
             return self._deliver(runner.run(connection, self.catalog, request))
 
     def queries(self) -> T:
         """List the named queries."""
-        rows = [
-            (query.name, query.version, query.kind, query.purpose) for query in self.catalog.all()
-        ]
+        rows = [(one.name, one.version, one.kind, one.purpose) for one in self.catalog.all()]
         return self._deliver(Result(("name", "version", "kind", "purpose"), rows))
 
     def query_sql(
@@ -243,10 +225,9 @@ class Verbs(ABC, Generic[T]):
     ) -> str:
         """A named query with its steps and settings, ready for any DuckDB client."""
         request = Request(name, axis, _names(by), where, _names(summaries), links)
-        if self.database.path.exists():
-            with self.database.read() as connection:
-                return runner.plan(connection, self.catalog, request, strict=False).script()
-        return runner.plan(None, self.catalog, request).script()
+        opening = self.database.read if self.database.path.exists() else self.database.scratch
+        with opening() as connection:
+            return runner.plan(connection, self.catalog, request, strict=False).script()
 
     def sql(self, query: str) -> T:
         """Run SQL on the database, which is opened read-only."""
@@ -257,12 +238,10 @@ class Verbs(ABC, Generic[T]):
         """Describe the tables, or one table's columns."""
         with self.database.read() as connection:
             if name:
-                return self._deliver(
-                    Result(("column", "type", "description"), inspection.columns(connection, name))
-                )
-            return self._deliver(
-                Result(("table", "one row is"), list(inspection.objects(connection).items()))
-            )
+                columns = inspection.columns(connection, name)
+                return self._deliver(Result(("column", "type", "description"), columns))
+            objects = list(inspection.objects(connection).items())
+            return self._deliver(Result(("table", "one row is"), objects))
 
     def check(self) -> T:
         """Integrity, load issues, duplicate documents and links whose numbering has slipped."""
@@ -284,22 +263,24 @@ class Verbs(ABC, Generic[T]):
         seed: int = 0,
     ) -> T:
         """Summarize text files as one cluster, or else each cluster of the database."""
-        from sentpos.summarize import verbs
+        from sentpos.summarize import extraction, learning
         from sentpos.summarize.settings import Length, Settings
 
         length = Length.of(words, sentences, rate, reference_length=reference_length)
-        settings = Settings(length, False, policy, summaries, links, seed=seed)
-        if not files:
-            with self.database.read() as connection:
-                return self._deliver(verbs.summarize(connection, self.catalog, settings, system))
-        if system == "oracle" or reference_length:
+        settings, model = Settings(length, False, policy, summaries, links, seed=seed), None
+        if files and (system == "oracle" or reference_length):
             raise QueryError("text files have no reference summary. Load a corpus that has.")
-        model = None
-        if policy and not str(policy).lower().endswith(".json"):
+        if files and policy and not str(policy).lower().endswith(".json"):
             with self.database.read() as connection:
-                model = verbs.learn(connection, self.catalog, settings)
-        with building.scratch(self.database, files, language) as connection:
-            return self._deliver(verbs.summarize(connection, self.catalog, settings, system, model))
+                model = learning.learn_from_all(connection, self.catalog, settings)
+        with self.database.scratch() if files else self.database.read() as connection:
+            if files:
+                from sentpos.loader import load
+
+                load.load(connection, load.Texts(files, LoadOptions(language, summaries=False)))
+            return self._deliver(
+                extraction.summarize(connection, self.catalog, settings, system, model)
+            )
 
     def save_policy(
         self,
@@ -310,17 +291,16 @@ class Verbs(ABC, Generic[T]):
         links: str | None = None,
     ) -> Path:
         """Learn a policy from all of the database, and save it for use on other texts."""
-        from sentpos.summarize import verbs
+        from sentpos.summarize import learning
         from sentpos.summarize.settings import Length, Settings
 
         if Path(file).suffix.lower() != ".json":
             raise InputError(f"{file}: a policy file's name ends in .json.")
+        self._protect(file)
+        settings = Settings(Length(), False, policy, summaries, links)
         with self.database.read() as connection:
-            model = verbs.learn(
-                connection, self.catalog, Settings(Length(), False, policy, summaries, links)
-            )
-        with output.replacing(Path(file)) as draft:
-            draft.write_text(model.text(), encoding="utf-8")
+            model = learning.learn_from_all(connection, self.catalog, settings)
+        files.write(Path(file), model.text())
         log.info("Saved %s to %s.", model.label, file)
         return Path(file)
 
@@ -343,41 +323,33 @@ class Verbs(ABC, Generic[T]):
         save_summaries: Location | None = None,
     ) -> T:
         """ROUGE of summarizers on held-out clusters, and of stored summary sets, against lead."""
-        from sentpos.summarize import verbs
+        from sentpos.summarize import evaluation
+        from sentpos.summarize.rouge import Rouge
         from sentpos.summarize.settings import Length, Settings
 
-        settings = Settings(
-            Length(words, sentences, rate), cut, policy, summaries, links, against, folds, seed
-        )
+        length, scorer = Length(words, sentences, rate), Rouge(rouge, references, measure)
+        settings = Settings(length, cut, policy, summaries, links, against, folds, seed)
+        self._protect(save_summaries)
         with ExitStack() as stack:
             file = None
             if save_summaries:
-                file = stack.enter_context(
-                    stack.enter_context(output.replacing(Path(save_summaries))).open("wb")
-                )
+                draft = stack.enter_context(files.replacing(Path(save_summaries)))
+                file = stack.enter_context(draft.open("wb"))
             connection = stack.enter_context(self.database.read())
-            result = verbs.evaluate(
-                connection,
-                self.catalog,
-                settings,
-                systems,
-                rouge=rouge,
-                references=references,
-                measure=measure,
-                file=file,
-            )
+            result = evaluation.evaluate(connection, self.catalog, settings, systems, scorer, file)
         return self._deliver(result)
 
     def report(self, output: Location = "report.html", *, text: bool = True) -> Path:
         """Write the explorer as one offline page."""
-        from sentpos.report import press
+        from sentpos.report import worker
 
-        with press.started() as drawing:
+        with worker.started() as drawing:
             return self._report(drawing, Path(output), text, None)
 
-    def _report(self, drawing: "Press", path: Path, text: bool, folder: Path | None) -> Path:
+    def _report(self, drawing: "Executor", path: Path, text: bool, folder: Path | None) -> Path:
         from sentpos.study.gather import Study
 
+        self._protect(path, *(folder.glob("figure-*") if folder else ()))
         with self.database.read() as connection:
             Study(connection, self.catalog, drawing, text, folder).write(path)
         log.info("Wrote %s.%s", path, " It holds source text; --no-text leaves that out." * text)
@@ -387,14 +359,16 @@ class Verbs(ABC, Generic[T]):
         """Write every public table into a folder as Parquet."""
         rows = []
         with self.database.read() as connection:
-            for name in progress.each([*inspection.objects(connection)], "Exporting", "tables"):
-                if tokens or name != "tokens":
-                    path = Path(folder) / f"{name.replace('/', '_')}.parquet"
-                    with output.replacing(path) as draft:
-                        rows.append((name, inspection.export(connection, name, draft), str(path)))
-            return self._deliver(
-                Result(("table", "rows", "file"), rows, sign(connection, query="export"))
-            )
+            names = [name for name in inspection.objects(connection) if tokens or name != "tokens"]
+            paths = {name: Path(folder) / f"{name.replace('/', '_')}.parquet" for name in names}
+            inputs.protect(connection, [Path(folder), *paths.values()])
+            for name in progress.each(names, "Exporting", "tables"):
+                with files.replacing(paths[name]) as draft:
+                    rows.append(
+                        (name, inspection.export(connection, name, draft), str(paths[name]))
+                    )
+            signature = sign(connection, query="export", surroundings=surroundings(connection, ()))
+            return self._deliver(Result(("table", "rows", "file"), rows, signature))
 
 
 class Corpus(Verbs["pl.DataFrame"]):
@@ -413,23 +387,18 @@ class Corpus(Verbs["pl.DataFrame"]):
 
         with self.database.read() as connection:
             last, signature = adhoc.prepare(connection, query)
-            relation = connection.sql(last)
-            return signed(pl.DataFrame(relation), signature)
+            return signed(pl.DataFrame(connection.sql(last)), signature)
 
     def chart(self, result: "pl.DataFrame | Location", **options: Any) -> "Chart":
-        """Chart a result of `run`, `compare` or `evaluate`, or run a query with `options` and chart
-        it."""
+        """Chart a result of `run`, `compare` or `evaluate`, or run a query and chart it."""
         from sentpos.report import charts
 
         frame = self.run(result, **options) if isinstance(result, str | Path) else result
         return charts.chart(frame, charts.about(frame))
 
     def save_chart(self, chart: "Chart", file: Location) -> Path:
-        """Save a chart as PNG, SVG, PDF or offline HTML.
-
-        Unlike altair's, this HTML keeps text as text.
-        """
+        """Save a chart as PNG, SVG, PDF or HTML that, unlike altair's, keeps text as text."""
         from sentpos.report import images
 
-        images.save(chart, Path(file))
-        return Path(file)
+        self._protect(file)
+        return images.save(chart, Path(file))

@@ -9,7 +9,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from sentpos import Corpus, building
+from sentpos import Corpus
+from sentpos.loader.options import SAMPLE
 
 settings.register_profile(
     "quick",
@@ -53,7 +54,7 @@ def unpacked(data, tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def sample(tmp_path_factory):
-    return Corpus(tmp_path_factory.mktemp("sample") / "db.duckdb").load(building.SAMPLE)
+    return Corpus(tmp_path_factory.mktemp("sample") / "db.duckdb").load(SAMPLE)
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ import fit_aligner
 import pytest
 from helpers import nonsense, rows
 
-from sentpos.queries.catalog import Catalog
+from sentpos.queries.engine.catalog import Catalog
 
 
 @pytest.mark.parametrize("method", ["auto", "best-match"])

@@ -16,7 +16,7 @@ import polars as pl
 import pytest
 from helpers import nonsense, one
 
-from sentpos import building
+from sentpos.loader.options import SAMPLE
 
 HOSTILE = "=1+1 \x1b[31m <b>|*x* \\input{a} 100%"
 
@@ -76,7 +76,7 @@ def test_errors_are_short_and_clear(arguments, message, cli, own, write, tmp_pat
 
 def test_a_locked_database(cli, own):
     with duckdb.connect(own.database.path):
-        for arguments in (["run", "words"], ["load", building.SAMPLE, "--replace"]):
+        for arguments in (["run", "words"], ["load", SAMPLE, "--replace"]):
             assert "is locked by another connection" in cli(*arguments).stderr
 
 
@@ -149,7 +149,7 @@ def test_a_stopped_load_leaves_the_old_database_whole(stop, own, large, tmp_path
     assert "Traceback" not in process.communicate()[1] and process.returncode != 0
     assert own.database.path.read_bytes() == before
     if stop == signal.SIGKILL:  # it cannot tidy up, so the next load does
-        cli("load", building.SAMPLE, "--replace", check=True)
+        cli("load", SAMPLE, "--replace", check=True)
     assert [path.name for path in tmp_path.iterdir()] == ["sentpos.duckdb"]
 
 

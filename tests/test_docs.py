@@ -10,7 +10,7 @@ import command_reference
 import pytest
 
 from sentpos import Corpus
-from sentpos.queries.catalog import built_in
+from sentpos.queries.engine.catalog import built_in
 
 ROOT = Path(__file__).parents[1]
 PAGES = {path.stem: path.read_text(encoding="utf-8") for path in (ROOT / "docs").glob("*.md")}

@@ -6,7 +6,7 @@ import pytest
 from formats import make
 
 from sentpos import Corpus, DatabaseError
-from sentpos.schema.database import FORMAT_VERSION
+from sentpos.schema.upgrade import FORMAT_VERSION
 
 
 @pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))

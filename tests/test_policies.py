@@ -13,11 +13,13 @@ import pytest
 from conftest import need
 from helpers import nonsense, rows
 
-from sentpos import Corpus, QueryError, building
+from sentpos import Corpus, QueryError
+from sentpos.digests import digest
 from sentpos.loader import batch
-from sentpos.queries import catalog
-from sentpos.queries.runner import AXES
-from sentpos.schema.database import digest
+from sentpos.loader.options import SAMPLE
+from sentpos.queries.engine import catalog
+
+AXES = list(catalog.axes())
 
 
 def places(axis, position, length, paragraph, within, order):
@@ -31,8 +33,15 @@ def places(axis, position, length, paragraph, within, order):
         return {place: weight for place, weight in spans.items() if weight > 0}
     from_end = length - position + 1
     head_tail = position if position <= 20 else -from_end if from_end <= 15 else "middle"
-    named = [position, from_end, paragraph, f"P{paragraph}S{within}", order, str(head_tail)]
-    return {dict(zip([a for a in AXES if a != "normalized"], named, strict=True))[axis]: 1}
+    named = {
+        "absolute": position,
+        "from-end": from_end,
+        "paragraph": paragraph,
+        "paragraph-sentence": f"P{paragraph}S{within}",
+        "document-order": order,
+        "head-tail": str(head_tail),
+    }
+    return {named[axis]: 1}
 
 
 @pytest.fixture(scope="module")
@@ -264,7 +273,7 @@ def test_signatures_tell_results_apart(own):
 
 
 def test_results_do_not_depend_on_threads_or_batches(data, tmp_path, monkeypatch):
-    from sentpos import align
+    from sentpos.align import automatic as align
     from sentpos.summarize import clusters
 
     def results(threads):
@@ -291,7 +300,7 @@ def test_results_do_not_depend_on_threads_or_batches(data, tmp_path, monkeypatch
 def test_released_queries_keep_their_meaning(tmp_path, write):
     """A changed hash means a changed result: that needs a new version of the query, not a new
     pin."""
-    corpus = Corpus(tmp_path / "db.duckdb").load(building.SAMPLE).align().align("best-match")
+    corpus = Corpus(tmp_path / "db.duckdb").load(SAMPLE).align().align("best-match")
     corpus.add_layer("scu", write("scu.csv", "document_id,position,unit,weight\nD1_C1,2,a,3\n"))
     corpus.add_summaries(
         write(

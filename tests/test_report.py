@@ -9,8 +9,8 @@ import pytest
 from conftest import need
 from playwright.sync_api import expect, sync_playwright
 
-from sentpos.study import sample as sampling
-from sentpos.study import views
+from sentpos.study import curves as views
+from sentpos.study import excerpt as sampling
 
 HOSTILE = "</script><img src=x onerror=window.hacked=1><!-- {{7*7}}"
 QUIET = [

@@ -9,7 +9,8 @@ import pytest
 from helpers import nonsense, rows
 from rouge_score.rouge_scorer import RougeScorer
 
-from sentpos import Corpus, InputError, QueryError, building
+from sentpos import Corpus, InputError, QueryError
+from sentpos.loader.options import SAMPLE
 from sentpos.summarize import model
 from sentpos.summarize.systems import SYSTEMS
 
@@ -142,7 +143,7 @@ def test_a_held_out_clusters_reference_and_links_cannot_change_its_summary(tmp_p
         corpus.evaluate("policy", "coverage", "oracle", words=40, save_summaries=folder / "out")
         return {row[:2]: row[2] for row in pl.read_ndjson(folder / "out").rows()}
 
-    first, second = (shutil.copytree(building.SAMPLE, tmp_path / name) for name in "ab")
+    first, second = (shutil.copytree(SAMPLE, tmp_path / name) for name in "ab")
     records = [json.loads(line) for line in (second / "news.jsonl").read_text().splitlines()]
     records[0]["summary"] = (
         "Forecasters expect a dry weekend. The council will discuss a flood wall. " * 9
@@ -160,9 +161,7 @@ def test_a_held_out_clusters_reference_and_links_cannot_change_its_summary(tmp_p
 
 
 def test_the_corpus_own_split_is_used(load):
-    records = [
-        json.loads(line) for line in (building.SAMPLE / "news.jsonl").read_text().splitlines()
-    ]
+    records = [json.loads(line) for line in (SAMPLE / "news.jsonl").read_text().splitlines()]
     corpus = load(
         [
             r | {"split": ("train", "train", "test", "validation")[n % 4]}
@@ -191,5 +190,6 @@ def test_the_shipped_policy_is_what_cstnews_teaches(cstnews, tmp_path):
         model.Model.read, (cstnews.save_policy(tmp_path / "p.json"), model.SHIPPED)
     )
     assert learnt.positions == shipped.positions
-    for ours, theirs in zip(learnt.weights, shipped.weights, strict=True):
-        assert ours == pytest.approx(theirs, abs=2e-4)
+    assert list(learnt.weights) == list(shipped.weights)
+    for name, ours in learnt.weights.items():
+        assert ours == pytest.approx(shipped.weights[name], abs=2e-4), name

@@ -11,11 +11,12 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import takewhile
 from pathlib import Path, PurePosixPath
 from typing import IO, cast
 
+from sentpos.digests import checksum, digest
 from sentpos.errors import InputError
-from sentpos.schema.database import digest
 
 LONGEST_RECORD = 50_000_000  # characters in a line or record, or bytes in a file read whole
 LARGEST_ARCHIVE = 100 * 10**9  # bytes, unpacked
@@ -36,7 +37,15 @@ class File:
     open_raw: Callable[[], IO[bytes]]
     encoding: str | None = None
     path: Path | None = None  # unless it is in an archive
-    checksum: int | None = None
+    crc: int | None = None  # as an archive lists it
+
+    @cached_property
+    def checksum(self) -> int:
+        """The CRC of the bytes."""
+        if self.crc is not None:
+            return self.crc
+        with self._errors(), self.open_raw() as raw:
+            return checksum(raw)
 
     @cached_property
     def parts(self) -> tuple[str, ...]:
@@ -204,13 +213,18 @@ def _members(path: Path, encoding: str | None) -> list[File]:
 
 
 def fingerprint(files: Sequence[File]) -> str:
-    """A hash of the files' names and bytes that is the same for a zip and its unpacked folder."""
-    parts = []
-    for file in files:
-        checksum = file.checksum or 0
-        if file.checksum is None:
-            with file.open_raw() as raw:
-                while block := raw.read(2**20):
-                    checksum = zlib.crc32(block, checksum)
-        parts.append((file.parts[-2:] if len(files) > 1 else file.parts, file.size, checksum))
-    return digest(sorted(parts))
+    """A hash of the files, in any order, that is the same for a zip and its unpacked folder."""
+    depth = 2 if len(files) > 1 else 0
+    return digest(sorted((file.parts[-depth:], file.size, file.checksum) for file in files))
+
+
+def shared_depth(files: Sequence[File]) -> int:
+    """How many of their first folders all these files have in common."""
+    levels = zip(*(file.parts[:-1] for file in files), strict=False)
+    return sum(1 for _ in takewhile(lambda names: len(set(names)) == 1, levels))
+
+
+def layout(files: Sequence[File]) -> str:
+    """A hash of the files with their order and their places below the folder that they share."""
+    shared = shared_depth(files)
+    return digest([(file.parts[shared:], file.size, file.checksum) for file in files])

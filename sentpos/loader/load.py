@@ -8,18 +8,23 @@ from pathlib import Path
 import polars as pl
 from duckdb import DuckDBPyConnection as Connection
 
-from sentpos.errors import InputError
-from sentpos.loader import columns, files, links
+from sentpos.digests import digest
+from sentpos.errors import DatabaseError, InputError
+from sentpos.loader import columns, files
+from sentpos.loader.add import Addition, links
 from sentpos.loader.batch import Splitter
 from sentpos.loader.cstnews import store as cstnews_store
-from sentpos.loader.options import LoadOptions
+from sentpos.loader.options import SAMPLE, LoadOptions
 from sentpos.loader.records import Cluster, Issues
-from sentpos.loader.sources import Sources
-from sentpos.loader.writer import Writer, write_issues
-from sentpos.schema import ddl, features
-from sentpos.schema.database import digest, set_metadata
+from sentpos.loader.sources import Sources, Texts
+from sentpos.loader.store import Writer, write_origins
+from sentpos.progress import log
+from sentpos.schema import ddl, features, writer
+from sentpos.schema.metadata import metadata, record_change, set_metadata
 from sentpos.text import language as languages
 from sentpos.text.words import TOKENIZER, Vocabulary, parse_stop_list
+
+__all__ = ["Sources", "Texts", "confirm_same", "load"]
 
 LANGUAGE_SAMPLE = 100  # records
 DATE_FIELDS = ("field_published_at", "published", "publication_date", "date", "date_created")
@@ -28,7 +33,6 @@ DATE_FIELDS = ("field_published_at", "published", "publication_date", "date", "d
 def fingerprint(sources: Sources) -> str:
     """A hash of the files and options, which decide everything that a load stores."""
     options = sources.options
-    stop_files = files.find(options.stop_words) if options.stop_words else []
     chosen = {
         key: [value]
         if isinstance(value, str)
@@ -38,21 +42,21 @@ def fingerprint(sources: Sources) -> str:
         for key, value in vars(replace(options, stop_words=None)).items()
         if value
     }
-    return digest(files.fingerprint(sources.files), files.fingerprint(stop_files), chosen)
+    return digest(files.fingerprint(sources.files), files.fingerprint(_stop_files(options)), chosen)
 
 
-def load(connection: Connection, sources: Sources, issues: Issues) -> None:
+def load(connection: Connection, sources: Sources) -> None:
     """Fill a new database."""
-    options = sources.options
+    options, issues = sources.options, Issues()
     reading = sources.read(issues)
     head = list(islice(reading.clusters, LANGUAGE_SAMPLE))
     language = _language(options.language or ("pt" if reading.cstnews else None), head)
     stop_words = _stop_words(options, language)
     splitter = Splitter(language, issues)
-    writer = Writer(connection, Vocabulary(language, stop_words))
+    store = Writer(connection, Vocabulary(language, stop_words))
     with ThreadPoolExecutor(1) as pool:
         source = pool.submit(fingerprint, sources)
-        writer.write(splitter.batches(chain(head, reading.clusters)))
+        store.write(splitter.batches(chain(head, reading.clusters)))
     names = ", ".join(map(str, sources.paths))
     if not splitter.cluster_ids:
         raise InputError(f"{names} holds no source text.")
@@ -61,8 +65,8 @@ def load(connection: Connection, sources: Sources, issues: Issues) -> None:
             f"found no summaries in {names}, so it is not a corpus that sentpos knows. "
             "To load sources alone, pass --no-summaries."
         )
-    writer.finish()
-    ddl.insert(connection, "stop_words", pl.DataFrame({"word": stop_words}))
+    store.finish()
+    writer.insert(connection, "stop_words", pl.DataFrame({"word": stop_words}))
     _type_fields(connection, issues)
     set_metadata(
         connection,
@@ -72,14 +76,47 @@ def load(connection: Connection, sources: Sources, issues: Issues) -> None:
         stop_list=digest(stop_words),
         records=splitter.records,
         source=source.result(),
-        fingerprint=source.result(),
+        layout=files.layout(sources.files),
     )
+    record_change(
+        connection,
+        source.result(),
+        files.layout(sources.files),
+        options.summaries,
+        options.errata,
+        options.layers,
+    )
+    if Path(sources.paths[0]).resolve() == SAMPLE.resolve():
+        set_metadata(connection, corpus="the invented sample", sample="invented")
     if reading.cstnews:
         cstnews_store.store(connection, reading.cstnews)
     for file in reading.link_files:
-        links.add(connection, file, issues)
+        links.add(Addition(connection, [file], issues))
     features.rebuild(connection)
-    write_issues(connection, issues)
+    write_origins(
+        connection, sources.paths, sources.files + _stop_files(options), issues, is_addition=False
+    )
+    counts = ", ".join(
+        f"{connection.execute(f'select count(*) from _store.{table}').fetchall()[0][0]:,} {table}"
+        for table in ("clusters", "documents", "sentences", "summaries")
+    )
+    log.info("Loaded %s. Language: %s.", counts, language)
+    issues.announce()
+
+
+def confirm_same(connection: Connection, sources: Sources, path: Path) -> None:
+    """Refuse unless the database was loaded from these files, in this order, with these options."""
+    facts, layout = metadata(connection), files.layout(sources.files)
+    if facts["source"] != fingerprint(sources) or facts.get("layout", layout) != layout:
+        raise DatabaseError(
+            f"{path} already exists, and was loaded from other files, in another order or with "
+            f"other options ({facts['corpus']}). Choose another file with --db, or pass --replace."
+        )
+    log.info("%s already holds these files.", path)
+
+
+def _stop_files(options: LoadOptions) -> list[files.File]:
+    return files.find(options.stop_words) if options.stop_words else []
 
 
 def _language(given: str | None, head: list[Cluster]) -> str:
@@ -103,9 +140,7 @@ def _type_fields(connection: Connection, issues: Issues) -> None:
     connection.execute(
         f"create or replace table _store.fields as select document_key, {typed} from _store.fields"
     )
-    comments = dict.fromkeys(names, "A field of the corpus's own.") | ddl.column_comments(
-        connection
-    )
+    comments = ddl.column_comments(connection) | dict.fromkeys(names, features.FIELD)
     ddl.comment(connection, "table", "_store.fields", "A document's further fields.", comments)
     types = ddl.column_types(connection, "_store.fields")
     if date := next((name for name in DATE_FIELDS if types.get(name) == "TIMESTAMP"), None):

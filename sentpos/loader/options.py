@@ -6,6 +6,8 @@ from pathlib import Path
 
 from sentpos.errors import InputError
 
+SAMPLE = Path(__file__).parents[1] / "sample"
+
 
 @dataclass(frozen=True)
 class LoadOptions:

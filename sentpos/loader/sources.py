@@ -10,7 +10,7 @@ from sentpos.loader import files as file_system
 from sentpos.loader.cstnews.corpus import CLUSTER, CSTNews
 from sentpos.loader.files import File
 from sentpos.loader.formats import conllu, fields, folders, lines, stories, tables
-from sentpos.loader.formats.packaging import words_of
+from sentpos.loader.formats.conventions import words_of
 from sentpos.loader.options import LoadOptions
 from sentpos.loader.records import REFERENCE, Cluster, Document, Issues
 

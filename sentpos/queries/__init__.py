@@ -1,1 +1,1 @@
-"""Named, versioned SQL queries, and the code that finds, composes, signs and runs them."""
+"""Named, versioned SQL queries. engine/ runs them; the other folders hold SQL alone."""

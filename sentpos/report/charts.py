@@ -9,6 +9,7 @@ import polars as pl
 from altair.utils.schemapi import debug_mode
 
 from sentpos.errors import QueryError
+from sentpos.queries.engine.catalog import axes
 
 Chart = alt.TopLevelMixin
 WIDTH = 620
@@ -17,16 +18,6 @@ PALETTE = [BLUE, "#d55e00", "#009e73", "#a8508b", "#b07d00", "#3b9fd6", "#222222
 DASHES = [[1, 0], [6, 3], [2, 2], [8, 3, 2, 3], [12, 4]]
 MOST_LINES = 8  # more groups than this get a panel each
 MOST_PANELS = 60
-AXIS_TITLES = {
-    "absolute": "Sentence position",
-    "normalized": "Position in the document, from 0 to 1 (each bin's upper end)",
-    "from-end": "Sentence position from the end (1 is the last)",
-    "paragraph": "Paragraph",
-    "paragraph-sentence": "Paragraph and sentence",
-    "document-order": "Order of the document in its cluster",
-    "head-tail": "First 20 sentences, middle, and last 15",
-}
-LABELLED_AXES = ("paragraph-sentence", "head-tail")
 CURVE_NOTE = "Line: mean. Band: 95% interval, by cluster. Points grow with n."
 # Intervals on two or three clusters are huge, so the band stops a little above the data.
 CEILING = "isValid(datum.high) ? min(datum.high, datum.top > 0 ? datum.top * 1.5 : 1) : null"
@@ -68,7 +59,7 @@ def chart(frame: pl.DataFrame, about: Mapping[str, Any], *, deviations: bool = F
     unit = about.get("unit") or about.get("measure") or value.capitalize()
     if not (axis or is_numeric):
         return _forest(data, about["purpose"], unit, has_groups=bool(groups))
-    x_title = AXIS_TITLES[axis] if axis else label.replace("_", " ").capitalize()
+    x_title = axes()[axis].purpose if axis else label.replace("_", " ").capitalize()
     legend = " · ".join(groups).replace("_", " ")
     return curve(data.to_dicts(), axis, x_title, about["purpose"], legend, unit, deviations)
 
@@ -97,7 +88,9 @@ def curve(
     points = base.mark_point(filled=True, opacity=1, color=BLUE).encode(x, y, size, tooltip=tooltip)
     groups = list(dict.fromkeys(row["group"] for row in rows))
     labels = (
-        sorted({row["position"] for row in rows}, key=_label_order) if axis in LABELLED_AXES else []
+        sorted({row["position"] for row in rows}, key=_label_order)
+        if _scale(axis) == "labels"
+        else []
     )
     parameters = [
         alt.VariableParameter(name="groups", value=groups),
@@ -110,7 +103,7 @@ def curve(
             f"{CURVE_NOTE} Across: {x_title}.",
         )
     counted = x.title(x_title), alt.Y("n:Q", axis=alt.Axis(tickCount=3))
-    bar_width = 14 if axis == "normalized" or 0 < len(rows) <= 20 else 4
+    bar_width = 14 if _scale(axis) == "fraction" or 0 < len(rows) <= 20 else 4
     counts = base.mark_bar(color=GREY, size=bar_width).encode(*counted, tooltip=tooltip)
     if legend:
         domain = alt.ExprRef("groups")  # a parameter, so that the page can set it with the rows
@@ -156,13 +149,17 @@ def _label_order(label: str) -> list[int]:
     return [int(number) % 10**6 for number in re.findall(r"-?\d+", label)] or [10**5]
 
 
+def _scale(axis: str | None) -> str | None:
+    return axes()[axis].header.get("scale") if axis else None
+
+
 def _x(axis: str | None) -> alt.X:
-    if axis in LABELLED_AXES:
+    if _scale(axis) == "labels":
         labels = alt.Axis(labelOverlap=True, labelAngle=-60)
         return alt.X(
             "position:O", title=None, axis=labels, scale=alt.Scale(domain=alt.ExprRef("labels"))
         )
-    if axis == "normalized":
+    if _scale(axis) == "fraction":
         return alt.X(
             "position:Q",
             title=None,

@@ -3,7 +3,8 @@
 from functools import cache
 from typing import Any
 
-from sentpos.queries.result import Result
+from sentpos.queries.engine.catalog import axes
+from sentpos.queries.engine.result import Result
 from sentpos.report import charts, images
 
 
@@ -11,8 +12,10 @@ from sentpos.report import charts, images
 def page_parts() -> dict[str, Any]:
     """What every page has: the Vega script, and the explorer's charts without their data."""
     curves = {
-        f"{axis}|{grouped}": images.spec(charts.curve([], axis, title, "", "Group" * grouped))
-        for axis, title in charts.AXIS_TITLES.items()
+        f"{name}|{grouped}": images.spec(
+            charts.curve([], name, axis.purpose, "", "Group" * grouped)
+        )
+        for name, axis in axes().items()
         for grouped in (0, 1)
     }
     heat = images.spec(charts.heat_map())

@@ -8,7 +8,8 @@ from typing import Any
 import vl_convert
 
 from sentpos.errors import InputError
-from sentpos.output import replacing, script_json
+from sentpos.output import files
+from sentpos.output.formats import script_json
 from sentpos.report.charts import Chart
 
 SUFFIXES = (".png", ".svg", ".pdf", ".html")
@@ -44,10 +45,9 @@ def render(drawn: dict[str, Any], suffixes: Sequence[str]) -> dict[str, bytes]:
     return {suffix: formats[suffix]() for suffix in suffixes}
 
 
-def save(chart: Chart, path: Path) -> None:
+def save(chart: Chart, path: Path) -> Path:
     """Write a chart in the format that the path's extension names."""
     suffix = path.suffix.lower()
     if suffix not in SUFFIXES:
         raise InputError(f"{path}: a chart's name ends in {', '.join(SUFFIXES)}.")
-    with replacing(path) as draft:
-        draft.write_bytes(render(spec(chart), [suffix])[suffix])
+    return files.write(path, render(spec(chart), [suffix])[suffix])

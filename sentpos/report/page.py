@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import jinja2
 
-from sentpos import output
-from sentpos.queries.result import Result
+from sentpos.output import formats
+from sentpos.queries.engine.result import Result
 from sentpos.version import __version__
 
 FOLDER = Path(__file__).parent / "page"
@@ -43,7 +43,7 @@ def render(content: Content, parts: dict[str, Any]) -> str:
     """The page's HTML. `parts` are those of `drawing.page_parts`."""
     loader = jinja2.FileSystemLoader(FOLDER)
     templates = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined)
-    templates.filters["cell"] = output.cell
+    templates.filters["cell"] = formats.cell
     compared = content.comparison[1:] if content.comparison else ()
     figures = {
         figure.name: {
@@ -60,7 +60,7 @@ def render(content: Content, parts: dict[str, Any]) -> str:
         content=content,
         version=__version__,
         library=library,
-        data=output.script_json(content.explorer | parts | {"figures": figures}),
+        data=formats.script_json(content.explorer | parts | {"figures": figures}),
         style=_file("page.css"),
         scripts=[_file("figures.js"), _file("explorer.js")],
     )

@@ -1,1 +1,1 @@
-"""Tables, views and macros as SQL, and creating and opening a database."""
+"""The database: its tables, views and statistics as SQL, and how it is opened and written."""

@@ -1,31 +1,24 @@
 """Open a database for reading, change it in one transaction, or build a new one beside it."""
 
-import errno
 import glob
-import hashlib
 import os
-import re
 import shutil
-import signal
-import socket
-import threading
+import tempfile
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from dataclasses import dataclass, replace
+from itertools import count
 from pathlib import Path
 
 import duckdb
 from duckdb import DuckDBPyConnection as Connection
 
-from sentpos.errors import DatabaseError, QueryError, SentposError
-from sentpos.schema import ddl
-
-FORMAT_VERSION = 1
-OLDEST_CLIENT = "v1.4.0"
-STOPS = (signal.SIGINT, signal.SIGTERM)
-DEFAULT_MEMORY = "2GB"
-
-_open_connections: list[Connection] = []
+from sentpos.errors import DatabaseError
+from sentpos.progress import log
+from sentpos.schema import ddl, inputs
+from sentpos.schema.connection import connect, explained, is_locked
+from sentpos.schema.metadata import metadata
+from sentpos.schema.upgrade import FORMAT_VERSION, Install, is_current, upgrade
 
 
 @dataclass(frozen=True)
@@ -33,20 +26,28 @@ class Database:
     """A database file, and the resources that work on it may use."""
 
     path: Path
-    memory_limit: str | None = None
-    threads: int | None = None
+    install_policies: Install
+    memory_limit: str
+    threads: int
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
-        """A read-only connection."""
-        with self._open(read_only=True) as connection:
-            yield connection
+        """A read-only connection, to an upgraded copy if the file needs that and cannot change."""
+        with ExitStack() as stack:
+            connection = stack.enter_context(self._open(read_only=True))
+            if not is_current(connection):
+                stack.close()
+                connection = stack.enter_context(self._upgraded(stack)._open(read_only=True))
+            yield with_statistics(connection)
 
     @contextmanager
     def change(self) -> Iterator[Connection]:
         """A connection whose changes are kept only if the block ends well."""
         with self._open(read_only=False) as connection:
+            is_stale = not is_current(connection)
             connection.begin()
+            if is_stale:
+                upgrade(connection, self.install_policies)
             yield connection
             connection.commit()
 
@@ -57,37 +58,38 @@ class Database:
             raise DatabaseError(
                 f"{self.path} already exists. Choose another file with --db, or pass --replace."
             )
-        with ExitStack() as stack:
-            stack.enter_context(self._errors())
-            if self.path.exists():
-                # Holding the old file's lock keeps another process's changes from being lost.
-                old = stack.enter_context(self._connect(self.path, read_only=False))
-                if metadata(old).get("format_version") is None and _tables(old):
-                    raise DatabaseError(
-                        f"{self.path} is not a sentpos database. Choose another --db."
-                    )
-                old.execute("checkpoint")
-            self.path.parent.mkdir(parents=True, exist_ok=True)
-            self._sweep()
-            folder = self.path.with_name(f".{self.path.name}.{os.getpid()}.building")
-            folder.mkdir()
-            try:
-                draft = folder / "draft.duckdb"
-                with self._connect(draft, read_only=False, new=True) as connection:
+        with explained(self.path, self.memory_limit), ExitStack() as lock:
+            # Holding the old file's lock keeps another process's changes from being lost.
+            old = lock.enter_context(self._connect(self.path)) if self.path.exists() else None
+            is_precious = old is not None and self._has_additions(old)
+            with self._workshop() as draft:
+                with self._connect(draft) as connection:
                     connection.begin()
-                    for file in ("store.sql", "views.sql", "statistics.sql"):
-                        ddl.run(connection, file)
-                    set_metadata(connection, format_version=FORMAT_VERSION)
+                    upgrade(connection, self.install_policies)
                     yield connection
                     connection.commit()
                     connection.execute("checkpoint")
-                if self.path.exists() and not replace:
+                if self.path.exists() and old is None:
                     raise DatabaseError(f"another process has just made {self.path}.")
-                stack.close()
-                Path(f"{self.path}.wal").unlink(missing_ok=True)
-                draft.replace(self.path.resolve())
-            finally:
-                shutil.rmtree(folder, ignore_errors=True)
+                lock.close()
+                target = self.path.resolve()
+                if is_precious:
+                    names = (target.with_suffix(f".kept-{n}.duckdb") for n in count(1))
+                    kept = target.rename(next(name for name in names if not name.exists()))
+                    log.warning("The old database held additions, so it is kept as %s.", kept.name)
+                Path(f"{target}.wal").unlink(missing_ok=True)
+                draft.replace(target)
+
+    @contextmanager
+    def scratch(self) -> Iterator[Connection]:
+        """A new, empty database that is gone after the block."""
+        with tempfile.TemporaryDirectory() as folder:
+            passing = replace(self, path=Path(folder) / "scratch.duckdb")
+            with passing.build(replace=False) as connection:
+                yield connection
+
+    def _connect(self, path: Path, read_only: bool = False) -> AbstractContextManager[Connection]:
+        return connect(path, self.memory_limit, self.threads, read_only=read_only)
 
     @contextmanager
     def _open(self, *, read_only: bool) -> Iterator[Connection]:
@@ -96,139 +98,70 @@ class Database:
                 f"no database at {self.path}. Make one with `sentpos load` or `sentpos study`, "
                 "or name another with --db."
             )
-        with self._errors(), self._connect(self.path, read_only=read_only) as connection:
-            version = metadata(connection).get("format_version")
+        with explained(self.path, self.memory_limit), self._connect(self.path, read_only) as opened:
+            version = metadata(opened).get("format_version")
             if version is None:
                 raise DatabaseError(f"{self.path} is not a sentpos database.")
             if int(version) > FORMAT_VERSION:
                 raise DatabaseError(f"{self.path} has format version {version}. Upgrade sentpos.")
-            yield connection
+            yield opened
+
+    def _upgraded(self, stack: ExitStack) -> "Database":
+        """This database once it is upgraded, or else a copy that lasts as long as the stack."""
+        stack.enter_context(explained(self.path, self.memory_limit))
+        try:
+            if all(path.stat().st_mode & 0o222 for path in (self.path, self.path.resolve().parent)):
+                with self.change():
+                    return self
+        except DatabaseError:  # in a read-only place, or being read by another process
+            pass
+        log.warning("%s cannot be upgraded where it is, so a passing copy is read.", self.path)
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        copy = replace(self, path=folder / "copy.duckdb")
+        with self._open(read_only=True):  # keeps writers out
+            for suffix in ("", ".wal"):
+                if (original := Path(f"{self.path.resolve()}{suffix}")).exists():
+                    shutil.copyfile(original, f"{copy.path}{suffix}")
+        with copy.change():
+            return copy
+
+    def _has_additions(self, old: Connection) -> bool:
+        version = metadata(old).get("format_version")
+        if version is None:
+            if old.execute("from duckdb_tables()").fetchall():
+                raise DatabaseError(f"{self.path} is not a sentpos database. Choose another --db.")
+            return False
+        old.execute("checkpoint")
+        if int(version) > FORMAT_VERSION:
+            return True
+        old.begin()
+        if int(version) < FORMAT_VERSION:
+            upgrade(old, self.install_policies)
+        found = inputs.has_additions(old)
+        old.rollback()
+        return found
 
     @contextmanager
-    def _connect(self, path: Path, *, read_only: bool, new: bool = False) -> Iterator[Connection]:
-        if not new and not is_database(path):  # DuckDB would open a CSV file as a database
-            raise DatabaseError(f"{path} is not a sentpos database. Choose another --db.")
-        config = {"storage_compatibility_version": OLDEST_CLIENT} if new else {}
-        spill = path.resolve().with_name(f".{path.name}.{os.getpid()}.spill")
-        with duckdb.connect(str(path.resolve()), read_only, {**config}) as connection:
-            try:
-                connection.execute(
-                    f"set memory_limit = {ddl.literal(self.memory_limit or DEFAULT_MEMORY)};"
-                    f"set threads = {self.threads or min(os.cpu_count() or 1, 8)}"
-                )
-            except duckdb.Error as error:
-                raise DatabaseError(f"bad --memory-limit or --threads: {error}") from error
-            connection.execute(
-                f"set temp_directory = {ddl.literal(spill)}; set write_buffer_row_group_count = 1;"
-                "set autoinstall_known_extensions = false; set enable_progress_bar = false"
-            )
-            _open_connections.append(connection)
-            try:
-                yield connection
-            except BaseException:
-                connection.interrupt()  # closing would wait for a running query
-                raise
-            finally:
-                _open_connections.remove(connection)
-
-    def _sweep(self) -> None:
-        """Remove the drafts of killed loads. A running load holds its draft's lock."""
+    def _workshop(self) -> Iterator[Path]:
+        """Where to build a draft. Those of killed loads go; a running load holds its lock."""
+        self.path.parent.mkdir(parents=True, exist_ok=True)
         for folder in self.path.parent.glob(f".{glob.escape(self.path.name)}.*.building"):
             try:
                 duckdb.connect(str(folder / "draft.duckdb"), read_only=True).close()
             except duckdb.Error as error:
-                if "lock" in str(error) and "Could not set" in str(error):
+                if is_locked(error):
                     raise DatabaseError(f"another process is building {self.path}.") from error
             shutil.rmtree(folder, ignore_errors=True)
-
-    @contextmanager
-    def _errors(self) -> Iterator[None]:
+        folder = self.path.with_name(f".{self.path.name}.{os.getpid()}.building")
         try:
-            yield
-        except BrokenPipeError:
-            raise
-        except duckdb.InterruptException as error:
-            raise KeyboardInterrupt from error
-        except (duckdb.Error, OSError) as error:
-            raise self._explain(error) from error
-        except RuntimeError as error:  # how DuckDB reports Ctrl-C
-            if "interrupted" not in str(error).lower():
-                raise
-            raise KeyboardInterrupt from error
-
-    def _explain(self, error: Exception) -> SentposError:
-        text = str(error)
-        full = (os.strerror(code) for code in (errno.ENOSPC, errno.EFBIG, errno.EDQUOT))
-        if any(reason in text for reason in full):
-            return DatabaseError(f"the disk is full. Free some space; {self.path} is unchanged.")
-        if "Could not set lock" in text or isinstance(error, duckdb.ConnectionException):
-            holder = re.search(r"\(PID \d+\)", text)
-            return DatabaseError(
-                f"{self.path} is locked by another connection{f' {holder[0]}' if holder else ''}. "
-                "Close it and try again."
-            )
-        if isinstance(error, duckdb.OutOfMemoryException):
-            limit = self.memory_limit or DEFAULT_MEMORY
-            return DatabaseError(f"{limit} of memory is too little here. Raise --memory-limit.")
-        if isinstance(error, OSError | duckdb.IOException):
-            return DatabaseError(text)
-        return QueryError("\n".join(line[:200] for line in text.splitlines()[:6] if line.strip()))
+            folder.mkdir()
+            yield folder / "draft.duckdb"
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)
 
 
-def interrupt_on_signals() -> threading.Event:
-    """Make Ctrl-C stop any query, and set the event.
-
-    Python's own handler waits for DuckDB, which does not always look for signals.
-    """
-    stopped, (receiver, sender) = threading.Event(), socket.socketpair()
-    sender.setblocking(False)
-    signal.set_wakeup_fd(sender.fileno())
-
-    def watch() -> None:
-        with sender, receiver:
-            while True:
-                if receiver.recv(1)[0] in STOPS:
-                    stopped.set()
-                    for connection in list(_open_connections):
-                        with suppress(duckdb.Error):  # it may have just closed
-                            connection.interrupt()
-
-    threading.Thread(target=watch, daemon=True).start()
-    return stopped
-
-
-def is_database(path: Path) -> bool:
-    """Whether a file starts as DuckDB's do."""
-    with path.open("rb") as file:
-        return file.read(12)[8:] == b"DUCK"
-
-
-def _tables(connection: Connection) -> list[str]:
-    return [
-        row[0] for row in connection.execute("select table_name from duckdb_tables()").fetchall()
-    ]
-
-
-def metadata(connection: Connection) -> dict[str, str]:
-    """The metadata table, or nothing if this is not our database."""
-    try:
-        return dict(connection.execute("select key, value from main.metadata").fetchall())
-    except (duckdb.CatalogException, duckdb.BinderException):
-        return {}
-
-
-def set_metadata(connection: Connection, **values: object) -> None:
-    """Set entries of the metadata table."""
-    for key, value in values.items():
-        connection.execute("delete from metadata where key = ?", [key])
-        connection.execute("insert into metadata values (?, ?)", [key, str(value)])
-
-
-def digest(*parts: object) -> str:
-    """A short, stable hash."""
-    return hashlib.sha256(repr(parts).encode("utf-8", "replace")).hexdigest()[:12]
-
-
-def record_change(connection: Connection, *change: object) -> None:
-    """Fold a change into the corpus fingerprint, so that signatures tell the two states apart."""
-    set_metadata(connection, fingerprint=digest(metadata(connection)["fingerprint"], *change))
+def with_statistics(connection: Connection) -> Connection:
+    """Make a connection use the package's statistics, which are the ones that signatures hash."""
+    return connection.execute(
+        ddl.read("statistics.sql").replace("replace macro", "replace temp macro")
+    )

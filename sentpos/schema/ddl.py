@@ -1,20 +1,24 @@
-"""Run a schema file, turning its comments into COMMENTs, and move frames into tables."""
+"""Quote names and values, and run a schema file, turning its comments into COMMENTs."""
 
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
 from duckdb import DuckDBPyConnection as Connection
 
-if TYPE_CHECKING:
-    import polars as pl
-
 FOLDER = Path(__file__).parent
-OBJECT = re.compile(r"((?:^-- .*\n)+)create (table|view|macro) ([\w.]+)((?s:.*?);)$", re.M)
+OBJECT = re.compile(
+    r"((?:^-- .*\n)+)create (?:or replace )?(table|view|macro) "
+    r"(?:if not exists )?([\w.]+)((?s:.*?);)$",
+    re.M,
+)
 COLUMN = {
     "table": re.compile(r"^    (\w+) \w.*?  -- (.*)$", re.M),
     "view": re.compile(r"^    .*?(\w+),?  -- (.*)$", re.M),
 }
+
+
+class Expression(str):
+    """SQL that stands where a value would."""
 
 
 def quote(name: str) -> str:
@@ -26,6 +30,8 @@ def literal(value: object) -> str:
     """An SQL literal, for the places where DuckDB takes no bound value."""
     if value is None:
         return "null"
+    if isinstance(value, Expression):
+        return value
     if isinstance(value, list | tuple):
         return f"[{', '.join(map(literal, value))}]"
     if isinstance(value, int | float):
@@ -33,9 +39,14 @@ def literal(value: object) -> str:
     return "'" + str(value).replace("'", "''") + "'"
 
 
+def read(file: str) -> str:
+    """A schema file's SQL."""
+    return (FOLDER / file).read_text(encoding="utf-8")
+
+
 def run(connection: Connection, file: str) -> None:
     """Create the objects of one schema file."""
-    text = (FOLDER / file).read_text(encoding="utf-8")
+    text = read(file)
     connection.execute(text)
     comments = {}
     for heading, kind, name, body in OBJECT.findall(text):
@@ -79,30 +90,3 @@ def column_types(connection: Connection, table: str) -> dict[str, str]:
     """A table's columns, in order, with their types."""
     relation = connection.sql(f"from {table}")
     return dict(zip(relation.columns, map(str, relation.types), strict=True))
-
-
-class _Stream:
-    """Shows DuckDB only a frame's Arrow stream, which spares users the pyarrow package."""
-
-    def __init__(self, frame: "pl.DataFrame") -> None:
-        self.frame = frame
-
-    def __arrow_c_stream__(self, requested_schema: Any = None) -> Any:
-        return self.frame.__arrow_c_stream__()
-
-
-def with_frame(connection: Connection, statement: str, frame: "pl.DataFrame") -> None:
-    """Run a statement that reads a polars frame under the name `_frame`."""
-    stream = _Stream(frame)
-    connection.register("_frame", stream)
-    connection.execute(statement)
-    connection.unregister("_frame")
-    stream.frame = frame.clear()  # DuckDB holds the stream until the transaction ends
-
-
-def insert(connection: Connection, table: str, frame: "pl.DataFrame") -> None:
-    """Append a frame's columns to the table's columns of the same names."""
-    if not frame.is_empty():
-        # DuckDB cannot read polars's Null type, and a column that is left out is null anyway.
-        typed = frame.drop(column.name for column in frame if column.null_count() == len(frame))
-        with_frame(connection, f"insert into {table} by name from _frame", typed)

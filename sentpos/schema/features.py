@@ -1,62 +1,76 @@
-"""The two views whose columns depend on the corpus: `documents` and `sentence_features`."""
+"""The views whose columns depend on the corpus's own fields and on its layers."""
 
 from duckdb import DuckDBPyConnection as Connection
 
 from sentpos.schema import ddl
 
 DOCUMENTS = """
-create or replace view documents as
 select
     documents.document_id, clusters.cluster_id, documents.document_order, documents.source,
     documents.title, documents.published_at, documents.document_sentences {fields}
 from _store.documents
 inner join _store.clusters using (cluster_key) {join_fields}
 """
-
+SUMMARIES = """
+select
+    summaries.summary_id, clusters.cluster_id, documents.document_id, summaries.summary_set,
+    summaries.summary_number, summaries.label, summaries.word_count {summary_fields}
+from _store.summaries
+inner join _store.clusters using (cluster_key)
+left join _store.documents using (document_key) {join_summary_fields}
+"""
 SENTENCE_FEATURES = """
-create or replace view sentence_features as
 select
     documents.document_id, sentences.position, sentences.paragraph, sentences.paragraph_sentence,
     sentences.text, sentences.word_count, documents.document_order, documents.source,
     documents.title, documents.published_at, documents.document_sentences,
     if(documents.document_sentences <= 20, 'short', 'long') as document_class,
     clusters.cluster_id, clusters.category, clusters.split, documents.cluster_documents
-    {fields} {layer_columns}, documents.cluster_key, sentences.document_key
+    {fields} {layers}, documents.cluster_key, sentences.document_key
 from _store.sentences
 inner join (_store.documents inner join _store.clusters using (cluster_key) {join_fields})
     using (document_key) {join_layers}
 """
+VIEWS = {
+    "documents": (DOCUMENTS, "A source text, with the corpus's own fields."),
+    "summaries": (SUMMARIES, "A summary of a cluster, or of one document in it, with its fields."),
+    "sentence_features": (SENTENCE_FEATURES, "A source sentence, with all that --by can use."),
+}
+COMMENTS = {
+    "summaries": {"document_id": "The one document summarized; null for a summary of the cluster."},
+    "sentence_features": {"document_class": "short for up to 20 sentences, else long."},
+}
+FIELD = "A field of the corpus's own."
 
-DOCUMENT_CLASS = "short for a document of up to 20 sentences, else long."
-
-# Names that a corpus's own fields cannot take, because the view or the shared steps use them.
+# Names that a corpus's own fields cannot take, because a view or the shared steps use them.
 RESERVED = frozenset(
     """document_id position paragraph paragraph_sentence text word_count document_order source title
     published_at document_sentences document_class cluster_id category split cluster_documents
     cluster_key document_key grp summary_set set_number policy_score
     summaries links axis bins""".split()
 )
+RESERVED_IN_SUMMARIES = frozenset(
+    "summary_id cluster_id document_id summary_set summary_number label word_count".split()
+)
 
 
 def rebuild(connection: Connection) -> None:
-    """Define both views over the fields and layers that the database now has."""
-    has_fields = len(ddl.column_types(connection, "_store.fields")) > 1
-    tables = connection.execute(
-        "select feature_table from layers where feature_table is not null order by name"
-    ).fetchall()
-    layers = [ddl.quote(table) for (table,) in tables]
+    """Define the views over the fields and layers that the database now has."""
+    query = "select feature_table from layers where feature_table is not null order by name"
+    layers = [ddl.quote(table) for (table,) in connection.execute(query).fetchall()]
     parts = {
-        "fields": ", fields.* exclude (document_key)" * has_fields,
-        "join_fields": "left join _store.fields using (document_key)" * has_fields,
-        "layer_columns": "".join(f", {t}.* exclude (document_key, position)" for t in layers),
+        "layers": "".join(f", {table}.* exclude (document_key, position)" for table in layers),
         "join_layers": " ".join(
             f"left join _store.{table} using (document_key, position)" for table in layers
         ),
     }
-    comments = ddl.column_comments(connection) | {"document_class": DOCUMENT_CLASS}
-    for name, template, description in (
-        ("documents", DOCUMENTS, "A source text, with the corpus's own fields."),
-        ("sentence_features", SENTENCE_FEATURES, "A source sentence, with all that --by can use."),
-    ):
-        connection.execute(template.format(**parts))
-        ddl.comment(connection, "view", name, description, comments)
+    own = {}
+    for table in ("fields", "summary_fields"):
+        key, *own[table] = ddl.column_types(connection, f"_store.{table}")
+        parts[table] = f", {table}.* exclude ({key})" if own[table] else ""
+        parts[f"join_{table}"] = f"left join _store.{table} using ({key})" if own[table] else ""
+    known = ddl.column_comments(connection)
+    for name, (template, description) in VIEWS.items():
+        connection.execute(f"create or replace view {name} as {template.format(**parts)}")
+        fields = dict.fromkeys(own["summary_fields" if name == "summaries" else "fields"], FIELD)
+        ddl.comment(connection, "view", name, description, known | COMMENTS.get(name, {}) | fields)

@@ -35,7 +35,7 @@ def columns(connection: Connection, name: str) -> list[tuple[str, str, str | Non
 
 def violations(connection: Connection) -> list[tuple[str, int]]:
     """Each integrity rule, with how many rows break it."""
-    return connection.execute((ddl.FOLDER / "integrity.sql").read_text(encoding="utf-8")).fetchall()
+    return connection.execute(ddl.read("integrity.sql")).fetchall()
 
 
 def export(connection: Connection, name: str, path: Path) -> int:

@@ -1,7 +1,11 @@
 -- Statistics that queries share. They are stored in the database, so users' SQL can call them.
 
+-- DuckDB 2 stores if() as a call, which clients before it know only as syntax.
+create or replace macro "if"(test, yes, no) as  -- noqa: RF06
+case when test then yes else no end;
+
 -- The 97.5th percentile of Student's t (Abramowitz and Stegun 26.7.5 from 4 degrees of freedom).
-create macro t_critical(df) as
+create or replace macro t_critical(df) as
 case
     when df >= 4
         then
@@ -11,7 +15,7 @@ case
 end;
 
 -- The two-sided p-value of Student's t: the tail area, integrated over the angle atan(t / √df).
-create macro t_p_value(t, df) as
+create or replace macro t_p_value(t, df) as
 least(
     1,
     2 * exp(lgamma((df + 1) / 2) - lgamma(df / 2)) / sqrt(pi())
@@ -24,7 +28,7 @@ least(
 
 -- The p-value of a mean difference over n pairs. Equal differences leave no spread to test
 -- against, so their signs decide. It is rounded to six digits.
-create macro paired_p_value(difference, standard_error, pairs) as
+create or replace macro paired_p_value(difference, standard_error, pairs) as
 format('{:.5e}', case
     when difference is null or pairs < 2 then null
     when standard_error > 1e-12 then t_p_value(difference / standard_error, pairs - 1)
@@ -34,7 +38,7 @@ end::double)::double;
 -- Means with 95% intervals that respect clusters. Name a table or CTE that has the columns
 -- `cluster` and `value`; its other columns are the groups. A null cluster is an independent row.
 -- Give `maximum := 1` for a share.
-create macro estimate(observations, maximum := null) as table
+create or replace macro estimate(observations, maximum := null) as table
     with by_cluster as (
         select
             * exclude (value),
@@ -105,5 +109,5 @@ create macro estimate(observations, maximum := null) as table
     from spreads;
 
 -- A band of sentence positions, named so that the bands sort in order.
-create macro position_band(place) as
+create or replace macro position_band(place) as
 case when place = 1 then '1' when place <= 3 then '2-3' when place <= 7 then '4-7' else '8+' end;

@@ -1,7 +1,7 @@
--- The public tables. features.py adds documents and sentence_features, whose columns vary.
+-- The public tables. features.py adds those whose columns depend on the corpus.
 
 -- A group of documents on one topic. A lone article is a cluster of one.
-create view clusters as
+create or replace view clusters as
 select
     cluster_id,
     category,
@@ -9,7 +9,7 @@ select
 from _store.clusters;
 
 -- A source sentence. A title is not one.
-create view sentences as
+create or replace view sentences as
 select
     documents.document_id,
     sentences.position,
@@ -20,22 +20,8 @@ select
 from _store.sentences
 inner join _store.documents using (document_key);
 
--- A summary of a cluster, or of one document in it.
-create view summaries as
-select
-    summaries.summary_id,
-    clusters.cluster_id,
-    documents.document_id,  -- The one document summarized; null for a summary of the cluster.
-    summaries.summary_set,
-    summaries.summary_number,
-    summaries.label,
-    summaries.word_count
-from _store.summaries
-inner join _store.clusters using (cluster_key)
-left join _store.documents using (document_key);
-
 -- A sentence of a summary.
-create view summary_sentences as
+create or replace view summary_sentences as
 select
     summary_id,
     position,  -- The sentence's place in its summary, from 1.
@@ -43,7 +29,7 @@ select
 from _store.summary_sentences;
 
 -- A link from a summary sentence to a source sentence. Filter by method and by summary set.
-create view alignments as
+create or replace view alignments as
 select
     links.method,
     links.summary_id,
@@ -55,7 +41,7 @@ from _store.links
 inner join _store.documents using (document_key);
 
 -- A word of a source sentence.
-create view tokens as
+create or replace view tokens as
 with unnested as (
     select
         document_key,
@@ -77,7 +63,7 @@ inner join _store.documents using (document_key)
 inner join _store.vocabulary using (word_key);
 
 -- A topic keyword of a document: from its subtopic labels or keywords field, else its title.
-create view keywords as
+create or replace view keywords as
 with unnested as (
     select
         document_id,
@@ -92,7 +78,7 @@ from unnested
 inner join _store.vocabulary using (word_key);
 
 -- A summary and a source sentence that have a word in common.
-create view word_overlaps as
+create or replace view word_overlaps as
 select
     shared.summary_id,
     documents.document_id,
@@ -101,8 +87,8 @@ select
 from _store.shared_words as shared
 inner join _store.documents using (document_key);
 
--- A summary set.
-create view summary_sets as
+-- A summary set. The first is the default.
+create or replace view summary_sets as
 with sizes as (
     select
         summary_set,
@@ -112,21 +98,28 @@ with sizes as (
     group by summary_set
 ),
 
-methods as (
+counts as (
     select
         summaries.summary_set,
         examined.method,
-        count(*) as size,
-        case examined.method
-            when 'manual' then 1
-            when 'extract' then 2
-            when 'auto' then 4
-            when 'best-match' then 5
-            else 3
-        end as preference
+        count(*) as size
     from examined
     inner join _store.summaries using (summary_id)
     group by all
+),
+
+-- Manual links come first. Otherwise a later method never displaces an earlier one, except
+-- that the automatic ones count as arriving together.
+methods as (
+    select
+        *,
+        case
+            when method = 'manual' then 0
+            when aligner is null then arrival
+            else min(arrival) over (partition by summary_set, aligner is null)
+        end as preference
+    from _store.link_methods
+    inner join counts using (summary_set, method)
 ),
 
 listed as (
@@ -146,3 +139,23 @@ select
 from sizes
 left join listed using (summary_set)
 order by sizes.summary_set != 'reference', sizes.first_summary;
+
+-- The set of this name, or with null the default one, as a list.
+create or replace macro _store.chosen_sets(wanted) as
+[coalesce(
+    (
+        select first(summary_set) filter (where wanted is null or summary_set = wanted)
+        from summary_sets
+    ),
+    error('no such summary set')
+)];
+
+-- The link method of this name, or with null the default one of the first of these sets.
+create or replace macro _store.chosen_method(sets, wanted) as
+coalesce(
+    (
+        select list_filter(methods, lambda one: wanted is null or one = wanted)[1] from summary_sets
+        where summary_set = sets[1]
+    ),
+    error('the summary set has no such links: run sentpos align')
+);

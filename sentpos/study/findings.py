@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 
-from sentpos.queries.result import Result
+from sentpos.queries.engine.result import Result
 
 PAPER = (
     "42%",

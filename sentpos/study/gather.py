@@ -1,24 +1,25 @@
 """Run the study's queries, and write the report and the figures."""
 
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import Executor, ThreadPoolExecutor, wait
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from duckdb import DuckDBPyConnection as Connection
 
-from sentpos import output
 from sentpos.errors import QueryError
-from sentpos.queries import runner, sets
-from sentpos.queries.catalog import Catalog
-from sentpos.queries.result import Result
-from sentpos.queries.runner import Request
+from sentpos.output import files
+from sentpos.queries.engine import runner, sets
+from sentpos.queries.engine.catalog import Catalog
+from sentpos.queries.engine.result import Result
+from sentpos.queries.engine.runner import Request
 from sentpos.report import page
 from sentpos.report.page import Content, Figure
-from sentpos.report.press import Press
-from sentpos.schema.database import metadata
-from sentpos.study import findings, sample
-from sentpos.study.views import MOST_POSITIONS, SENTENCES_PER_QUERY, Views
+from sentpos.report.worker import draw
+from sentpos.schema.database import with_statistics
+from sentpos.schema.metadata import metadata
+from sentpos.study import excerpt, findings
+from sentpos.study.curves import MOST_POSITIONS, SENTENCES_PER_QUERY, Curves
 
 FIGURES = {
     "figure-1-words": ("words", "absolute"),
@@ -46,18 +47,18 @@ class Study:
 
     connection: Connection
     catalog: Catalog
-    press: Press
+    drawing: Executor
     with_text: bool
     folder: Path | None  # for the paper's figures and their data
 
     def write(self, path: Path) -> None:
         """Write the page, and the figures if there is a folder for them."""
-        sets.choose(self.connection, (), None, "summaries")
+        sets.named(self.connection)
         (size,) = self.connection.execute("select count(*) from _store.sentences").fetchall()[0]
         # Planning a query takes one core, so the explorer's are run beside the others. In a large
         # corpus they would only compete for memory.
         with self.connection.cursor() as other, ThreadPoolExecutor(1) as pool:
-            explorer = pool.submit(self._explorer, other)
+            explorer = pool.submit(self._explorer, with_statistics(other))
             try:
                 if size > SENTENCES_PER_QUERY:
                     explorer.result()
@@ -66,13 +67,11 @@ class Study:
             finally:
                 while wait([explorer], timeout=0.05).not_done:
                     other.interrupt()
-        html = page.render(content, self.press("page_parts").result())
+        html = page.render(content, self.drawing.submit(draw, "page_parts").result())
         for figure in content.figures if self.folder else ():
             for suffix, data in figure.drawn.result()[1].items():
-                with output.replacing(path.with_name(figure.name + suffix)) as draft:
-                    draft.write_bytes(data)
-        with output.replacing(path) as draft:
-            draft.write_text(html, encoding="utf-8")
+                files.write(path.with_name(figure.name + suffix), data)
+        files.write(path, html)
 
     def _run(self, name: str, axis: str | None = None) -> Result:
         return runner.run(self.connection, self.catalog, Request(name, axis))
@@ -80,13 +79,15 @@ class Study:
     def _figure(self, name: str, result: Result) -> Figure:
         rows, is_papers = list(result.rows), name in FIGURES
         if is_papers and self.folder:
-            output.save(result, self.folder / f"{name}.json", None)
+            files.save(result, self.folder / f"{name}.json", None)
         if is_papers and len(rows) > MOST_POSITIONS:
             purpose = f"{result.about['purpose']} (the first {MOST_POSITIONS} positions)"
             about = result.about | {"purpose": purpose}
             result = replace(result, rows=rows[:MOST_POSITIONS], about=about)
         return Figure(
-            name, result, self.press("figure", result, is_papers, is_papers and self.folder)
+            name,
+            result,
+            self.drawing.submit(draw, "figure", result, is_papers, is_papers and self.folder),
         )
 
     def _content(self) -> Content:
@@ -139,17 +140,16 @@ class Study:
         names = ["aligned-once", "aligned-all", "words"]
         if connection.execute("from keywords limit 1").fetchone():
             names.append("keywords")
-        ours = Catalog().all()
-        names += {q.name: q for q in self.catalog.all() if q.kind == "policy" and q not in ours}
-        views = Views(connection, self.catalog, names)
-        views.score()
-        scored = {series.policy for series in views.series}
+        names += {q.name: q for q in self.catalog.all() if q.kind == "policy" and not q.is_ours}
+        curves = Curves(connection, self.catalog, names, self.with_text)
+        curves.score()
+        scored = {series.policy for series in curves.series}
         return {
             "policies": {name: self.catalog.find(name).purpose for name in names if name in scored},
-            "axes": list(views.axes),
-            "sets": list(views.sets),
-            "groupings": list(views.groupings),
-            "views": views.curves(),
-            "sample": sample.sample(connection, views, with_text=self.with_text),
-            "statements": views.statements,
+            "axes": list(curves.axes),
+            "sets": list(curves.sets),
+            "groupings": list(curves.groupings),
+            "views": curves.views(),
+            "sample": excerpt.excerpt(connection, curves),
+            "steps": list(curves.steps),
         }

@@ -14,9 +14,12 @@ from duckdb import DuckDBPyConnection as Connection
 from sentpos import progress
 from sentpos.errors import QueryError
 from sentpos.logistic import Floats
-from sentpos.queries import sets
-from sentpos.queries.catalog import Catalog
-from sentpos.schema.database import metadata
+from sentpos.queries.engine import sets
+from sentpos.queries.engine.catalog import Catalog
+from sentpos.queries.engine.result import Result
+from sentpos.queries.engine.runner import DEFAULT_POLICY
+from sentpos.queries.engine.signature import sign
+from sentpos.schema.metadata import metadata
 from sentpos.summarize import clusters, learning, model, systems
 from sentpos.summarize.clusters import Clusters, Integers, Lexicon
 from sentpos.summarize.model import Applied, Model
@@ -25,6 +28,7 @@ from sentpos.summarize.settings import Length, Settings
 from sentpos.summarize.systems import SYSTEMS, Budget
 from sentpos.text.words import first_words
 
+COLUMNS = ("cluster_id", "summary_position", "document_id", "position", "text")
 WORKERS = 2  # more would mostly wait for the interpreter lock
 MOST_WORDS = 3_000_000  # in one cluster
 
@@ -67,10 +71,9 @@ class Extractor:
         }
         self.reference_set = None
         if scoring or "oracle" in names or settings.length == Length():
-            chosen = settings.against or settings.summaries
-            self.reference_set = sets.choose(
-                connection, [chosen] if chosen else [], None, "summaries"
-            )[0][0]
+            self.reference_set = sets.named(connection, settings.against or settings.summaries)[
+                0
+            ].name
         self.signature |= {
             "references": self.reference_set,
             "seed": settings.seed if "random" in names else None,
@@ -96,7 +99,7 @@ class Extractor:
         # The shipped policy was learned on CSTNews, so there it is learned again without each
         # cluster.
         if policy is None:
-            policy = "aligned-once" if scoring or facts["corpus"] == "CSTNews" else model.SHIPPED
+            policy = DEFAULT_POLICY if scoring or facts["corpus"] == "CSTNews" else model.SHIPPED
         if str(policy).lower().endswith(".json"):
             saved = Model.read(Path(policy))
             is_same = (
@@ -114,7 +117,10 @@ class Extractor:
             self.connection, catalog, settings.request(policy), self.sizes, self.lexicon
         )
         self.signature |= {"policy": signature["query"]}
-        self.signature |= {key: signature.get(key) for key in ("hash", "summaries", "links")}
+        self.signature |= {
+            key: signature.get(key)
+            for key in ("hash", "surroundings", "summaries", "links", "aligner")
+        }
         return models
 
     def batches(self) -> Iterator[Batch]:
@@ -183,6 +189,25 @@ class Extractor:
         return Batch(
             ids, references, budget, {n: _extract(sources, s, budget) for n, s in steps.items()}
         )
+
+
+def summarize(
+    connection: Connection,
+    catalog: Catalog,
+    settings: Settings,
+    system: str,
+    model: Model | None = None,
+) -> Result:
+    """Each cluster's summary, a row for each sentence. The rows are made as they are read."""
+    extractor = Extractor(connection, catalog, settings, [system], given=model)
+
+    def rows() -> Iterator[tuple[object, ...]]:
+        for batch in extractor.batches():
+            named = batch.extracts[system].join(batch.ids, "cluster_key", maintain_order="left")
+            order = pl.int_range(1, pl.len() + 1).over("cluster_key")
+            yield from named.with_columns(summary_position=order).select(COLUMNS).iter_rows()
+
+    return Result(COLUMNS, rows(), sign(connection, system=system, **extractor.signature))
 
 
 def _extract(sources: Clusters, steps: Integers, budget: Budget) -> pl.DataFrame:

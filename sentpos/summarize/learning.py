@@ -7,15 +7,16 @@ from threadpoolctl import threadpool_limits
 
 from sentpos import progress
 from sentpos.errors import QueryError
-from sentpos.queries import runner
-from sentpos.queries.catalog import Catalog
-from sentpos.queries.result import Signature
-from sentpos.schema import ddl
-from sentpos.schema.database import metadata
+from sentpos.queries.engine import runner
+from sentpos.queries.engine.catalog import Catalog
+from sentpos.queries.engine.signature import Signature
+from sentpos.schema import writer
+from sentpos.schema.metadata import metadata
 from sentpos.summarize import clusters, model
 from sentpos.summarize.clusters import Lexicon
 from sentpos.summarize.model import Model
 from sentpos.summarize.ngrams import Grams
+from sentpos.summarize.settings import Settings
 
 TRAINING_ONLY, UNUSED = -1, -2  # folds that are never summarized
 LEAVE_ONE_OUT_UP_TO = 60  # clusters
@@ -49,6 +50,14 @@ def with_folds(sizes: pl.DataFrame, folds: int | None) -> tuple[pl.DataFrame, st
     return sizes.with_columns(fold=pl.int_range(pl.len()) % count), protocol
 
 
+def learn_from_all(connection: Connection, catalog: Catalog, settings: Settings) -> Model:
+    """One model from all of the database, to apply to other corpora."""
+    sizes = clusters.sizes(connection).with_columns(fold=TRAINING_ONLY)
+    request = settings.request(settings.policy or runner.DEFAULT_POLICY)
+    models, _ = learn(connection, catalog, request, sizes, Lexicon.read(connection))
+    return models[0]
+
+
 def learn(
     connection: Connection,
     catalog: Catalog,
@@ -60,11 +69,7 @@ def learn(
 
     With no such fold, one model of all.
     """
-    ddl.with_frame(
-        connection,
-        "create or replace temp table folds as from _frame",
-        sizes.select("cluster_key", "fold"),
-    )
+    writer.stage(connection, "folds", sizes.select("cluster_key", "fold"))
     if catalog.find(request.name).kind != "policy":
         raise QueryError(f"{request.name} is not a policy.")
     result = runner.run(connection, catalog, request, POSITION_SUMS)

@@ -12,14 +12,14 @@ import polars as pl
 from numpy.typing import NDArray
 
 from sentpos import logistic
+from sentpos.digests import digest
 from sentpos.errors import InputError
 from sentpos.logistic import Floats
-from sentpos.schema.database import digest
 from sentpos.summarize.clusters import Integers, Lexicon
-from sentpos.summarize.ngrams import FEATURES, KINDS, Features, Grams, find
+from sentpos.summarize.ngrams import KINDS, Features, Grams, Weights, find
 
 SHIPPED = Path(__file__).with_name("cstnews-policy.json")
-FILE_FORMAT = 1
+FILE_FORMAT = 2
 PRIOR_SENTENCES = 20  # how strongly a position's mean is pulled to that of the positions after it
 SHORTEST_TAIL = 100  # sentences
 WORD_RIDGES = (4, 15, 15)  # for a word alone, first in a pair, and second in a pair
@@ -35,7 +35,7 @@ class Model:
     source: str  # the fingerprint of its files
     language: str
     positions: list[float]  # from position 1; the last stands for all later ones
-    weights: list[list[float]]  # for each kind of gram
+    weights: Weights
     words: dict[str, list[float]]  # what a word adds to the log odds, in each of its three roles
 
     @classmethod
@@ -43,11 +43,14 @@ class Model:
         """Read a saved policy."""
         try:
             saved = json.loads(path.read_bytes())
-            if saved.pop("format") != FILE_FORMAT:
+            if (version := saved.pop("format")) > FILE_FORMAT:
                 raise ValueError("it was saved by a later sentpos")
+            if version == 1:  # unnamed weights, a row for each kind, in the shipped policy's order
+                columns = map(list, zip(*saved["weights"], strict=True))
+                saved["weights"] = dict(zip(cls.read(SHIPPED).weights, columns, strict=True))
             model = cls(**saved)
             numbers = (
-                np.array(model.weights, float).reshape(len(KINDS), FEATURES + 1),
+                np.array([*model.weights.values()], float).reshape(len(model.weights), len(KINDS)),
                 np.array(model.positions, float).reshape(len(model.positions)).max(),
                 np.array([*model.words.values()], float).reshape(len(model.words), 3),
             )
@@ -91,7 +94,7 @@ def chances(models: Sequence[Applied], features: Features, model: Integers) -> F
     for number in np.unique(by_word):
         own, applied = by_word == number, models[number]
         effects[:, own] = applied.effects[find(applied.keys, grams.word[own])].T
-    odds = features.log_odds(np.array([one.model.weights for one in models]), by_word[grams.left])
+    odds = features.log_odds([one.model.weights for one in models], by_word[grams.left])
     by_gram = effects[1][grams.left] + effects[2][grams.right]
     by_gram[: len(by_word)] = effects[0]
     return logistic.chance(odds + by_gram[grams.gram])
@@ -118,12 +121,13 @@ def position_scores(counts: Floats, sums: Floats) -> list[float]:
 
 def fit(
     features: Features, labels: Floats, rows: NDArray[np.bool_]
-) -> tuple[list[list[float]], dict[str, list[float]]]:
+) -> tuple[Weights, dict[str, list[float]]]:
     """The weights and word effects, from the chosen occurrences alone."""
     grams = features.grams
     kinds = [rows & (grams.kind == kind) for kind in range(len(KINDS))]
-    weights = [logistic.fit(features.matrix(chosen), labels[chosen]).tolist() for chosen in kinds]
-    odds = features.log_odds(np.array(weights), np.zeros_like(grams.left))
+    fitted = np.column_stack([logistic.fit(features.matrix(own), labels[own]) for own in kinds])
+    weights = dict(zip(features.names, fitted.tolist(), strict=True))
+    odds = features.log_odds([weights], np.zeros_like(grams.left))
     keys, number = np.unique(grams.word, return_inverse=True)
     seen = np.unique(grams.gram[rows & ~grams.is_pair])
     is_common = np.bincount(number[seen], minlength=len(keys)) >= FEWEST_CLUSTERS

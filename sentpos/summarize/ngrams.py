@@ -1,5 +1,6 @@
 """The words and word pairs of some clusters, and what may predict their use in a summary."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -8,11 +9,13 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from sentpos.errors import InputError
 from sentpos.logistic import Floats
 from sentpos.summarize.clusters import Clusters, Integers, Lexicon
 
 KINDS = ("content words", "stop words", "pairs", "pairs of stop words")
-FEATURES = 27
+Columns = dict[str, NDArray[Any]]
+Weights = dict[str, list[float]]  # of each feature, for each kind of gram
 
 
 def _flatten(rows: pl.DataFrame) -> tuple[Integers, Integers]:
@@ -137,37 +140,42 @@ class Grams:
         weighted = np.log(self._total(score) + 0.01)
         letters = np.minimum(self.lexicon.letters[self.word], 12) / 12
         is_content = ~self.lexicon.is_stop[self.word]
+        is_number = self.lexicon.is_number[self.word]
+        has_quote = clusters.column("has_quote")[sentence].astype(float)
         left, right = self.left, self.right
-        by_gram: list[NDArray[Any]] = [
-            log_count,
-            self.count == 1,
-            weighted,
-            spread,
-            early_spread,
-            self._best(score),
-            *(self._best(values) for values in central),
-            self._best(central[0] * score),
-            self._total(clusters.column("has_quote")[sentence].astype(float)) / self.count,
-            self._total(np.log1p(clusters.lengths)[sentence]) / self.count,
-            self._best(score / (1 + self.offset / 10)),
-            stem_count[left] * is_content[left] + stem_count[right] * is_content[right],
-            np.minimum(log_count[left], log_count[right]),
-            np.minimum(early_spread[left], early_spread[right]),
-            letters[left] + letters[right],
-            self.lexicon.is_number[self.word[left]] | self.lexicon.is_number[self.word[right]],
-            is_content[left],
-            is_content[right],
-        ]
+        by_gram: Columns = {
+            "log_count": log_count,
+            "occurs_once": self.count == 1,
+            "log_policy_weight": weighted,
+            "spread": spread,
+            "early_spread": early_spread,
+            "best_policy_score": self._best(score),
+            "centrality_by_count": self._best(central[0]),
+            "centrality_by_spread": self._best(central[1]),
+            "centrality_by_pairs": self._best(central[2]),
+            "early_centrality": self._best(central[0] * score),
+            "quoted_share": self._total(has_quote) / self.count,
+            "sentence_length": self._total(np.log1p(clusters.lengths)[sentence]) / self.count,
+            "early_in_sentence": self._best(score / (1 + self.offset / 10)),
+            "stem_count": stem_count[left] * is_content[left]
+            + stem_count[right] * is_content[right],
+            "rarer_word_count": np.minimum(log_count[left], log_count[right]),
+            "rarer_word_spread": np.minimum(early_spread[left], early_spread[right]),
+            "letters": letters[left] + letters[right],
+            "has_number": is_number[left] | is_number[right],
+            "left_is_content": is_content[left],
+            "right_is_content": is_content[right],
+        }
         slot = np.log1p(self.earlier)
-        by_slot: list[NDArray[Any]] = [
-            slot,
-            slot * slot,
-            self.earlier == 0,
-            slot * log_count[self.gram],
-            rate,
-            rate * slot,
-            np.log(documents),
-        ]
+        by_slot: Columns = {
+            "slot": slot,
+            "slot_squared": slot * slot,
+            "is_first_slot": self.earlier == 0,
+            "slot_by_count": slot * log_count[self.gram],
+            "compression_rate": rate,
+            "rate_by_slot": rate * slot,
+            "log_documents": np.log(documents),
+        }
         return Features(self, by_gram, by_slot)
 
 
@@ -175,26 +183,35 @@ class Features(NamedTuple):
     """Columns by gram, then columns by occurrence."""
 
     grams: Grams
-    by_gram: list[NDArray[Any]]
-    by_slot: list[NDArray[Any]]
+    by_gram: Columns
+    by_slot: Columns
+
+    @property
+    def names(self) -> list[str]:
+        """The names of a model's weights, in the order of `matrix`, after the intercept."""
+        return ["intercept", *self.by_gram, *self.by_slot]
 
     def matrix(self, chosen: NDArray[np.bool_]) -> Floats:
         """A row for each chosen occurrence."""
         rows = np.flatnonzero(chosen)
         gram = self.grams.gram[rows]
-        columns = [c.take(gram) for c in self.by_gram] + [c.take(rows) for c in self.by_slot]
-        return np.array(columns, np.float64).T
+        columns = [column.take(gram) for column in self.by_gram.values()]
+        return np.array(columns + [c.take(rows) for c in self.by_slot.values()], np.float64).T
 
-    def log_odds(self, weights: Floats, model: Integers) -> Floats:
-        """Each occurrence's log odds, from weights by model and kind, and each gram's model."""
-        columns = weights.reshape(-1, FEATURES + 1).T.copy()
+    def log_odds(self, models: Sequence[Weights], model: Integers) -> Floats:
+        """Each occurrence's log odds, from some models' weights and each gram's model."""
+        if any(set(one) != set(self.names) for one in models):
+            raise InputError(
+                "the saved policy has other features than this sentpos. Save it again."
+            )
+        weights = {name: np.ravel([one[name] for one in models]) for name in self.names}
         row = model * len(KINDS) + self.grams.gram_kind
-        odds = columns[0].take(row)
-        for weight, values in zip(columns[1:], self.by_gram, strict=False):
-            odds += weight.take(row) * values
+        odds = weights["intercept"].take(row).astype(np.float64)
+        for name, values in self.by_gram.items():
+            odds += weights[name].take(row) * values
         odds, row = odds.take(self.grams.gram), row.take(self.grams.gram)
-        for weight, values in zip(columns[1 + len(self.by_gram) :], self.by_slot, strict=True):
-            odds += weight.take(row) * values
+        for name, values in self.by_slot.items():
+            odds += weights[name].take(row) * values
         return np.asarray(odds)
 
 

@@ -17,10 +17,12 @@ RULES = ("mean", "best")
 class Rouge:
     """Scores frames of sentences that have `cluster_key`, `summary_id` and `text`."""
 
-    def __init__(self, mode: str, rule: str) -> None:
+    def __init__(self, mode: str, rule: str, measure: str) -> None:
+        if measure not in MEASURES:
+            raise QueryError(f"--measure is one of {', '.join(MEASURES)}.")
         if mode not in MODES or rule not in RULES:
             raise QueryError(f"--rouge is one of {', '.join(MODES)}; --references is mean or best.")
-        self.mode, self.rule = mode, rule
+        self.mode, self.rule, self.measure = mode, rule, measure
         self._scorer = RougeScorer(list(METRICS), use_stemmer=mode == "google-stemmed")
         self._vocabulary = Vocabulary(UNDETERMINED, ())
 

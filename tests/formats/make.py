@@ -8,8 +8,9 @@ import lzma
 import tempfile
 from pathlib import Path
 
-from sentpos import Corpus, building
-from sentpos.schema.database import FORMAT_VERSION
+from sentpos import Corpus
+from sentpos.loader.options import SAMPLE
+from sentpos.schema.upgrade import FORMAT_VERSION
 
 HERE = Path(__file__).parent
 QUERIES = ("words@1", "aligned-once@1", "aligned-all@1", "keywords@1", "link-quality@1")
@@ -27,7 +28,7 @@ def contents(corpus, tables):
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        corpus = Corpus(folder / "db.duckdb").load(building.SAMPLE)
+        corpus = Corpus(folder / "db.duckdb").load(SAMPLE)
         (folder / "tone.csv").write_text(
             "document_id,position,label\nD1_C1,1,grave\nD1_C1,7,calm\n"
         )

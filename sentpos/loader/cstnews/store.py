@@ -9,7 +9,12 @@ from duckdb import DuckDBPyConnection as Connection
 from sentpos.loader.cstnews import syntax
 from sentpos.loader.cstnews.corpus import CSTNews
 from sentpos.loader.records import Row
-from sentpos.schema import ddl
+from sentpos.schema import ddl, writer
+
+LINKS = """
+select given_links.* exclude (document_id), document_key
+from temp.given_links inner join _store.documents using (document_id)
+"""
 
 
 def store(connection: Connection, corpus: CSTNews) -> None:
@@ -17,8 +22,6 @@ def store(connection: Connection, corpus: CSTNews) -> None:
     ddl.run(connection, "cstnews.sql")
     query = "select cluster_id, summary_set, summary_number, summary_id from summaries"
     summary_ids = {row[:3]: row[3] for row in connection.execute(query).fetchall()}
-    query = "select document_id, document_key from _store.documents"
-    document_keys = dict(connection.execute(query).fetchall())
     for table, rows in corpus.tables.items():
         if rows and "summary" in rows[0]:
             rows[:] = [row for row in rows if row["summary"] in summary_ids]  # none if it was empty
@@ -27,13 +30,16 @@ def store(connection: Connection, corpus: CSTNews) -> None:
         if not rows:
             continue
         frame = _unlisted(rows) if table in syntax.LISTED else _frame(rows, list(rows[0]))
-        if table == "links":
-            keys = pl.col("document_id").replace_strict(document_keys).alias("document_key")
-            ddl.insert(connection, "_store.links", frame.with_columns(keys).drop("document_id"))
+        if table in {"links", "examined"}:
+            writer.stage(connection, f"given_{table}", frame)
         elif table == "synsets":
-            ddl.insert(connection, table, frame.unique(frame.columns[:2], maintain_order=True))
+            writer.insert(connection, table, frame.unique(frame.columns[:2], maintain_order=True))
         else:
-            ddl.insert(connection, table, frame)
+            writer.insert(connection, table, frame)
+    if corpus.tables["examined"]:
+        writer.mark_examined(connection, "from temp.given_examined")
+    if corpus.tables["links"]:
+        writer.insert_links(connection, LINKS)
     ddl.run(connection, "cstnews_features.sql")
 
 

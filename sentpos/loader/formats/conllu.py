@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from sentpos.errors import InputError
 from sentpos.loader.files import File
-from sentpos.loader.formats.packaging import split_named_by
+from sentpos.loader.formats.conventions import split_named_by
 from sentpos.loader.formats.tables import field_name
 from sentpos.loader.records import REFERENCE, Cluster, Document, Issues, Summary
 from sentpos.schema.features import RESERVED

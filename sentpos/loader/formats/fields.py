@@ -15,7 +15,7 @@ from sentpos.errors import InputError
 from sentpos.loader.columns import as_text
 from sentpos.loader.files import File
 from sentpos.loader.formats import tables
-from sentpos.loader.formats.packaging import documents_in, split_named_by
+from sentpos.loader.formats.conventions import documents_in, split_named_by
 from sentpos.loader.options import LoadOptions
 from sentpos.loader.records import REFERENCE, Cluster, Document, Issues, Row, Summary, Text
 from sentpos.schema.features import RESERVED

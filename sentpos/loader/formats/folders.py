@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from sentpos.loader.files import File
-from sentpos.loader.formats.packaging import SOURCE_WORDS, SPLITS, SUMMARY_WORDS, words_of
+from sentpos.loader.formats.conventions import SOURCE_WORDS, SPLITS, SUMMARY_WORDS, words_of
 from sentpos.loader.records import REFERENCE, Cluster, Document, Issues, Summary
 
 SUFFIXES = {".txt", ".text", ".md", ".summary", ".source", ".target", ".src", ".tgt", ".ref", ""}

@@ -6,7 +6,7 @@ from itertools import chain, repeat
 
 from sentpos.errors import InputError
 from sentpos.loader.files import File
-from sentpos.loader.formats.packaging import (
+from sentpos.loader.formats.conventions import (
     SOURCE_WORDS,
     SUMMARY_WORDS,
     documents_in,

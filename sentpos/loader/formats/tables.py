@@ -15,6 +15,7 @@ from sentpos.errors import InputError
 from sentpos.loader.files import LONGEST_RECORD, File
 from sentpos.loader.formats import json_stream
 from sentpos.loader.records import Issues, Row
+from sentpos.text.cells import unguard
 
 DELIMITED = (".csv", ".tsv", ".tab")
 JSON = (".jsonl", ".ndjson", ".json")
@@ -61,11 +62,12 @@ def _delimited(file: File, wanted: Collection[str], issues: Issues) -> Rows:
     mark = max(grids, key=lambda mark: _header(grids[mark], wanted)[0])
     # Many TSV files are written without quoting, so that a quote is only a character.
     quoted = mark != "\t" or _is_quoted(file)
+    _, header_line = _header(grids[mark], wanted)
     reader = csv.reader(
         file.lines(),
         delimiter=mark,
         quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
-        skipinitialspace=True,
+        skipinitialspace=any(f"{mark} " in line for line in head[header_line - 1 : header_line]),
         strict=True,
     )
 
@@ -73,7 +75,7 @@ def _delimited(file: File, wanted: Collection[str], issues: Issues) -> Rows:
         line = 1
         try:
             for cells in reader:
-                yield line, cells
+                yield line, list(map(unguard, cells))
                 line = reader.line_num + 1
         except csv.Error as error:
             raise InputError(
@@ -81,7 +83,7 @@ def _delimited(file: File, wanted: Collection[str], issues: Issues) -> Rows:
                 "double quotes, and double each quote inside it."
             ) from error
 
-    return _records(file, numbered(), _header(grids[mark], wanted)[1], issues)
+    return _records(file, numbered(), header_line, issues)
 
 
 def _is_quoted(file: File) -> bool:

@@ -7,6 +7,7 @@ const sample = DATA.sample;
 const fixed = (value) => value === null ? "" : String(Number(value.toFixed(3)));
 const choice = () => Object.fromEntries(["policy", "axis", "set", "grouping"].map((id) => [id, $(id).value]));
 const scores = ({ policy, set }) => sample.scores[policy]?.[set] ?? [];
+const script = ({ variables, statement }) => `${variables}\n${statement.map((index) => DATA.steps[index]).join(",\n\n")};`;
 const summaryText = (summary, index) => summary.sentences[index] ?? "";
 
 // Sentences are numbered through the sample; links and scores refer to those numbers.
@@ -57,8 +58,7 @@ function showCurve() {
     buttons.forEach((button, i) => { button.ariaPressed = String(i === index); });
     showSentences(rows[index]);
   }
-  const sql = `${view.variables}\n${DATA.statements[view.statement]};`;
-  drawFigure($("curve"), `${policy}-${axis}`, { spec, sql, signature: view.signature, columns, rows: rows.map(values) }, pick);
+  drawFigure($("curve"), `${policy}-${axis}`, { spec, sql: script(view), signature: view.signature, columns, rows: rows.map(values) }, pick);
   $("positions").replaceChildren(make("table", {},
     make("thead", {}, make("tr", {}, ...columns.map((name) => make("th", { scope: "col" }, name)))),
     make("tbody", {}, ...rows.map((row, index) => make("tr", {},
@@ -100,7 +100,7 @@ function showHeatMap() {
   spec.title.subtitle += ` ${drawn.size} of n = ${documents.length} documents in the page${values.length < scored.length ? `, up to position ${MOST_HEAT_POSITIONS}` : ""}.`;
   drawFigure($("heat"), "heat-map", {
     spec,
-    sql: `${source.variables}\n${DATA.statements[source.statement]};`,
+    sql: script(source),
     signature: source.signature,
     columns: ["document_id", "position", "score"],
     rows: scored.map(({ source, position, number }) => [source.id, position, score[number]]),

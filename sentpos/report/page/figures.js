@@ -11,7 +11,7 @@ function csv(columns, rows) {
   const cell = (value) => {
     if (typeof value !== "string") return value ?? "";
     // A spreadsheet would run text that starts like a formula.
-    const isFormula = /^(\s*[=+\-@]|[\t\r])/.test(value) && !/^[-+]?[0-9.]+$/.test(value);
+    const isFormula = /^'*(\s*[=+\-@]|[\t\r])/.test(value) && !/^[-+]?[0-9.]+$/.test(value);
     return `"${isFormula ? "'" : ""}${value.replaceAll('"', '""')}"`;
   };
   return [columns, ...rows].map((row) => row.map(cell).join(",")).join("\n") + "\n";

@@ -1,0 +1,1 @@
+"""Links that sentpos makes itself."""

@@ -1,0 +1,168 @@
+"""The one path from batches into the corpus tables."""
+
+import sys
+from collections import deque
+from collections.abc import Iterable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+from duckdb import DuckDBPyConnection as Connection
+
+from sentpos import progress
+from sentpos.loader import batch as batches
+from sentpos.loader import columns, overlaps
+from sentpos.loader.batch import Batch
+from sentpos.loader.files import File
+from sentpos.loader.records import Issues
+from sentpos.schema import inputs, writer
+from sentpos.text.sentences import Sentences
+from sentpos.text.words import Vocabulary
+
+Tables = dict[str, pl.DataFrame]
+ISSUE = {"file": pl.String, "line": pl.Int32, "kind": pl.String, "detail": pl.String}
+
+
+class Tokenized(NamedTuple):
+    """A batch's rows, and the content tokens that are still to be matched."""
+
+    tables: Tables
+    sources: overlaps.Side
+    summaries: overlaps.Side
+
+
+class Writer:
+    """Tokenizes batches and stores them."""
+
+    def __init__(self, connection: Connection, vocabulary: Vocabulary) -> None:
+        self.connection, self.vocabulary = connection, vocabulary
+        self._stored_words = len(vocabulary.words)
+
+    def write(self, source: Iterable[Batch]) -> None:
+        """Store a corpus. Reading, tokenizing and storing overlap, each on its own thread."""
+        pending: deque[Future[int]] = deque()
+        interval = sys.getswitchinterval()
+        sys.setswitchinterval(0.0002)  # the workers need the interpreter often, but briefly
+        tokenizing, storing = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
+        try:
+            with progress.bar("Loading", unit="documents") as bar:
+                for batch in source:
+                    tokenized = tokenizing.submit(self._tokenize, batch)
+                    pending.append(storing.submit(lambda t: self._store(t.result()), tokenized))
+                    while len(pending) > 3:
+                        bar.update(pending.popleft().result())
+                for future in pending:
+                    future.result()
+        finally:
+            tokenizing.shutdown(cancel_futures=True)
+            storing.shutdown(cancel_futures=True)
+            sys.setswitchinterval(interval)
+
+    def write_summaries(self, batch: Batch) -> None:
+        """Store a batch of summaries whose clusters are already in the database."""
+        keys = sorted({row[1] for row in batch.summaries})
+        if not keys:
+            return
+        rows = pl.DataFrame(
+            self.connection.sql(
+                "select cluster_key, document_key, position, content_words, words "
+                "from _store.sentences where cluster_key between $first and $last "
+                "and cluster_key in (select unnest($keys))",
+                params={"first": keys[0], "last": keys[-1], "keys": keys},
+            )
+        ).rechunk()
+        tables, summaries = self._summaries(batch)
+        sources = overlaps.Side(rows, self.vocabulary.content(rows["words"]))
+        self._store(Tokenized(tables, sources, summaries))
+
+    def finish(self) -> None:
+        """Store the words that were new."""
+        writer.insert(
+            self.connection, "_store.vocabulary", self.vocabulary.frame(self._stored_words)
+        )
+
+    def _store(self, batch: Tokenized) -> int:
+        tables = batch.tables | overlaps.match(batch.sources, batch.summaries)
+        if "fields" in tables:
+            columns.widen(self.connection, "_store.fields", tables["fields"].columns)
+        for name, rows in tables.items():
+            writer.insert(self.connection, f"_store.{name}", rows)
+        return len(tables.get("documents", ()))
+
+    def _tokenize(self, batch: Batch) -> Tokenized:
+        documents = _frame(batch.documents, batches.DOCUMENT)
+        parents = documents.select("cluster_key", "document_key")
+        sources = self._sentences(parents, documents["document_sentences"], batch.sentences)
+        position, paragraph = pl.col("position"), pl.col("paragraph")
+        opening = pl.when((position == 1) | (paragraph != paragraph.shift())).then(position)
+        in_paragraph = pl.when(paragraph.is_not_null()).then(position - opening.forward_fill() + 1)
+        paragraphs = pl.Series(batch.sentences.paragraphs, dtype=pl.Int32)
+        keywords = (
+            self.vocabulary.content(self.vocabulary.encode(documents["keywords"]))
+            .group_by("row")
+            .agg(keyword_keys=pl.col("word").unique())
+        )
+        documents = documents.with_row_index("row").join(
+            keywords, "row", "left", maintain_order="left"
+        )
+        tables, summaries = self._summaries(batch)
+        tables |= {
+            "clusters": _frame(batch.clusters, batches.CLUSTER),
+            "documents": documents.drop("row", "keywords"),
+            "sentences": sources.rows.with_columns(paragraph=paragraphs).with_columns(
+                paragraph_sentence=in_paragraph
+            ),
+        }
+        if batch.fields:
+            tables["fields"] = columns.text_frame(batch.fields)
+        return Tokenized(tables, sources, summaries)
+
+    def _summaries(self, batch: Batch) -> tuple[Tables, overlaps.Side]:
+        summaries = _frame(batch.summaries, batches.SUMMARY)
+        parents = summaries.select("summary_id", "cluster_key", "document_key")
+        side = self._sentences(parents, summaries["sentences"], batch.summary_sentences)
+        lengths = side.rows.group_by("summary_id", maintain_order=True).agg(pl.sum("word_count"))
+        return {
+            "summaries": summaries.drop("sentences").with_columns(lengths["word_count"]),
+            "summary_sentences": side.rows.drop("cluster_key", "document_key", "word_count"),
+        }, side
+
+    def _sentences(
+        self, parents: pl.DataFrame, counts: pl.Series, split: Sentences
+    ) -> overlaps.Side:
+        texts = pl.Series(split.texts, dtype=pl.String)
+        words = self.vocabulary.encode(texts)
+        tokens = self.vocabulary.content(words)
+        rows = parents.with_columns(position=pl.int_ranges(1, counts + 1, dtype=pl.Int32))
+        rows = rows.explode("position").with_columns(
+            start=pl.Series(split.starts, dtype=pl.Int32),
+            word_count=words.list.len(),
+            content_words=pl.Series(np.bincount(tokens["row"].to_numpy(), minlength=len(texts))),
+            text=texts,
+            words=words,
+        )
+        return overlaps.Side(rows, tokens)
+
+
+def write_origins(
+    connection: Connection,
+    paths: Sequence[str | Path],
+    found: Sequence[File],
+    issues: Issues,
+    *,
+    is_addition: bool,
+) -> None:
+    """Store which files were read, and what was skipped or repaired."""
+    checksums: dict[Path, int | None] = {Path(path).expanduser(): None for path in paths}
+    checksums |= {file.path: file.checksum for file in found if file.path}
+    rows = [inputs.row(path, crc, is_addition=is_addition) for path, crc in checksums.items()]
+    writer.insert(connection, "_store.inputs", pl.DataFrame(rows, infer_schema_length=None))
+    writer.insert(connection, "load_issues", _frame(issues.rows, ISSUE))
+
+
+def _frame(rows: list[tuple[Any, ...]], schema: dict[str, Any]) -> pl.DataFrame:
+    if not rows:
+        return pl.DataFrame(schema=schema)
+    return pl.DataFrame(list(zip(*rows, strict=True)), schema=schema, orient="col")

@@ -1,0 +1,133 @@
+"""Write results as text. Users' text stays text in each format."""
+
+import csv
+import json
+import math
+import re
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from itertools import chain, islice
+from types import SimpleNamespace
+from typing import IO, Any
+
+from sentpos.queries.engine.result import Result
+from sentpos.text.cells import guard
+
+FORMATS = ("table", "csv", "json", "markdown", "latex")
+CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+LATEX = {char: f"\\{char}" for char in "&%$#_{}"} | {
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "[": "{[}",
+    "*": "{*}",
+}
+WIDTH_SAMPLE = 1000  # rows
+
+
+def printable(text: str) -> str:
+    """Text with the characters that a terminal would obey spelt out."""
+    return CONTROLS.sub(lambda char: ascii(char[0])[1:-1], text)
+
+
+def cell(value: Any) -> str:
+    """A value on one line, for reading."""
+    if isinstance(value, float):
+        return f"{value:.1e}" if 0 < abs(value) < 5e-5 else f"{value:.4f}"
+    if isinstance(value, list):
+        return ", ".join(map(cell, value))
+    return "" if value is None else printable(re.sub(r"[\n\t]", " ", str(value)))
+
+
+def script_json(value: object) -> str:
+    """JSON that is safe inside a script element: no text in it can close the element."""
+    text = json.dumps(value, ensure_ascii=False, separators=(",", ":"), default=str)
+    return text.replace("<", "\\u003c")
+
+
+def write(result: Result, file: IO[str], style: str) -> None:
+    """Write to an open file."""
+    rows = iter(result.rows)
+    head = list(islice(rows, WIDTH_SAMPLE))  # so that an early error comes before any output
+    every = chain(head, rows)
+    if style in {"csv", "tsv"}:
+        live = file.isatty()
+        lines = ([_inert(value, live) for value in row] for row in chain([result.columns], every))
+        _delimited(lines, "," if style == "csv" else "\t", file)
+    elif style == "json":
+        _json(result, every, file)
+    else:
+        numeric = [
+            all(isinstance(row[n], int | float | Decimal | None) for row in head)
+            for n in range(len(result.columns))
+        ]
+        lines = (list(map(cell, row)) for row in chain([result.columns], every))
+        {"table": _table, "markdown": _markdown, "latex": _latex}[style](lines, numeric, file)
+
+
+def _inert(value: Any, live: bool) -> str:
+    if isinstance(value, list | dict):
+        value = json.dumps(value, ensure_ascii=False, default=str)
+    if not isinstance(value, str):
+        return "" if value is None else str(value)
+    return guard(printable(value) if live else value)
+
+
+def _delimited(lines: Iterator[list[str]], mark: str, file: IO[str]) -> None:
+    # The csv module quotes a carriage return only if its line ending has one.
+    ends = SimpleNamespace(write=lambda line: file.write(line[:-2] + "\n"))
+    csv.writer(ends, delimiter=mark, lineterminator="\r\n").writerows(lines)
+
+
+def _json(result: Result, rows: Iterator[Sequence[Any]], file: IO[str]) -> None:
+    def dumps(value: object) -> str:
+        text = json.dumps(
+            value,
+            ensure_ascii=False,
+            default=lambda v: float(v) if isinstance(v, Decimal) else str(v),
+        )
+        return CONTROLS.sub(lambda char: f"\\u{ord(char[0]):04x}", text)
+
+    file.write(f'{{"signature": {dumps(result.signature)},\n"rows": [')
+    for number, row in enumerate(rows):
+        finite = [None if isinstance(v, float) and not math.isfinite(v) else v for v in row]
+        file.write(
+            "," * bool(number) + "\n" + dumps(dict(zip(result.columns, finite, strict=True)))
+        )
+    file.write("\n]}\n")
+
+
+def _table(lines: Iterator[list[str]], numeric: list[bool], file: IO[str]) -> None:
+    head = list(islice(lines, WIDTH_SAMPLE))
+    widths = [min(max(map(len, column)), 70) for column in zip(*head, strict=True)]
+    for line in chain(head[:1], [["-" * width for width in widths]], head[1:], lines):
+        cells = (
+            t.rjust(w) if right else t.ljust(w)
+            for t, w, right in zip(line, widths, numeric, strict=True)
+        )
+        file.write("  ".join(cells).rstrip() + "\n")
+
+
+def _markdown(lines: Iterator[list[str]], numeric: list[bool], file: IO[str]) -> None:
+    for number, line in enumerate(lines):
+        file.write(
+            "| "
+            + " | ".join(re.sub(r"[\\`*\[\]<>|&~$]|\b_|_\b", r"\\\g<0>", text) for text in line)
+            + " |\n"
+        )
+        if number == 0:
+            file.write("|" + "".join(" ---: |" if right else " --- |" for right in numeric) + "\n")
+
+
+def _latex(lines: Iterator[list[str]], numeric: list[bool], file: IO[str]) -> None:
+    file.write("\\begin{tabular}{" + "".join("lr"[right] for right in numeric) + "}\n\\hline\n")
+    for number, line in enumerate(lines):
+        file.write(
+            " & ".join(text.translate(str.maketrans(LATEX)) for text in line)
+            + " \\\\\n"
+            + "\\hline\n" * (number == 0)
+        )
+    file.write("\\hline\n\\end{tabular}\n")

@@ -1,0 +1,9 @@
+-- purpose: Sentence position from the end (1 is the last)
+-- places: max(position)
+select
+    set_number,
+    grp,
+    cluster,
+    from_end as place,
+    policy_score as value
+from placed_sentences

@@ -1,0 +1,1 @@
+"""Finds, chains, binds and signs queries."""

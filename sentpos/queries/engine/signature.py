@@ -1,0 +1,65 @@
+"""Name everything that a result depends on."""
+
+import glob
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from duckdb import DuckDBPyConnection as Connection
+
+from sentpos.digests import build, checksum, digest
+from sentpos.queries.engine.parsing import tokens
+from sentpos.schema.metadata import metadata
+from sentpos.version import __version__
+
+PUBLIC_TABLES = """
+select format('"{}"."{}"', replace(schema_name, '"', '""'), replace(table_name, '"', '""'))
+from duckdb_tables() where schema_name != '_store' and not temporary order by 1
+"""
+DEFINITIONS = """
+select sql from duckdb_views() where not internal and not temporary
+union all
+select macro_definition from duckdb_functions() where not internal and database_name != 'temp'
+order by 1
+"""
+
+
+class Signature(dict[str, Any]):
+    """Equal signatures mean equal results."""
+
+    def __str__(self) -> str:
+        return "|".join(
+            f"{key}:{','.join(map(str, value)) if isinstance(value, list) else value}"
+            for key, value in self.items()
+        )
+
+
+def sign(connection: Connection, **settings: object) -> Signature:
+    """A signature of the settings that have a value, the corpus and the package."""
+    facts = metadata(connection)
+    return Signature(
+        {key: value for key, value in settings.items() if value is not None and value != []},
+        corpus=facts["fingerprint"],
+        language=facts["language"],
+        tokenizer=facts["tokenizer"],
+        stop_list=facts["stop_list"],
+        sentpos=__version__,
+        build=build(),
+    )
+
+
+def surroundings(connection: Connection, texts: Iterable[str]) -> str:
+    """A hash of what users' SQL can read and the fingerprint misses: tables, views and macros
+    that another client has made or changed, and the files that the SQL names."""
+    parts: list[object] = [connection.execute(DEFINITIONS).fetchall()]
+    for (table,) in connection.execute(PUBLIC_TABLES).fetchall():
+        rows = connection.execute(f"select sum(hash(*columns(*))) from {table}").fetchall()
+        parts.append((table, rows))
+    for token in (token for text in texts for token in tokens(text)):
+        if token[:1] in {"'", '"'} and "." in token and "\0" not in token:
+            pattern = token[1:-1].replace(token[0] * 2, token[0])
+            for name in sorted(glob.glob(pattern, recursive=True)):  # noqa: PTH207
+                if Path(name).is_file():
+                    with Path(name).open("rb") as file:
+                        parts.append(checksum(file))
+    return digest(parts)

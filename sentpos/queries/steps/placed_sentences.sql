@@ -1,0 +1,16 @@
+-- What an axis knows of each scored sentence.
+select
+    set_number,
+    grp,
+    cluster_key,
+    document_key,
+    document_order,
+    document_sentences,
+    position,
+    paragraph,
+    paragraph_sentence,
+    policy_score,
+    -- A lone document is its own cluster, which estimate() handles without grouping.
+    if(cluster_documents > 1, cluster_key, null) as cluster,
+    document_sentences - position + 1 as from_end
+from scored_sentences

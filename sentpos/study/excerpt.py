@@ -1,0 +1,137 @@
+"""The clusters whose sentences the explorer can show: all that fit, else a seeded sample."""
+
+from collections import defaultdict
+from typing import Any
+
+from duckdb import DuckDBPyConnection as Connection
+
+from sentpos.queries.engine import compose
+from sentpos.queries.engine.catalog import axes
+from sentpos.schema import ddl
+from sentpos.study.curves import Curves
+from sentpos.study.labels import are_labels
+
+SEED = 1
+MOST_BYTES = 1_680_000
+CANDIDATES = 1000  # clusters, in seeded order, that are tried for a place
+
+# Besides its text, a sentence costs its scores, places and links.
+CHOOSE = """
+create or replace temp table sampled as
+with candidates as (
+    select cluster_key, md5($seed || ':' || cluster_id) as draw
+    from _store.clusters order by draw limit $most
+),
+costs as (
+    select cluster_key, strlen(text) + $per_sentence as cost
+    from _store.sentences semi join candidates using (cluster_key)
+    union all
+    select cluster_key, 150 + coalesce(strlen(title), 0)
+    from _store.documents semi join candidates using (cluster_key)
+    union all
+    select cluster_key, strlen(text) + 35
+    from _store.summaries semi join candidates using (cluster_key)
+    inner join _store.summary_sentences using (summary_id)
+),
+chosen as (
+    select cluster_key
+    from (select cluster_key, sum(cost) as cost from costs group by all)
+    inner join candidates using (cluster_key)
+    where cost <= $budget
+    qualify sum(cost) over (order by draw) <= $budget
+)
+select *, row_number() over (order by document_key, position) - 1 as _number
+from sentence_features semi join chosen using (cluster_key)
+"""
+SCORES = """
+select series, _number, round(policy_score, 4)
+from temp.scores inner join temp.sampled using (document_key, position)
+"""
+EACH_SENTENCE = "select *, 1 as set_number, _number as grp, 0 as policy_score from temp.sampled"
+PLACES = """
+select place, list(sentence order by sentence)
+from (select place, grp as sentence from position_cells where place is not null)
+group by place order by place
+"""
+SUMMARIES = """
+with linked as (
+    select summary_id,
+        list([summary_position - 1, _number] order by _number, summary_position) as links
+    from _store.links
+    inner join temp.sampled using (document_key, position)
+    semi join (
+        select summary_id, methods[1] as method
+        from _store.summaries inner join summary_sets using (summary_set)
+    ) using (summary_id, method)
+    group by summary_id
+)
+select cluster_key, summary_set, label, coalesce(any_value(links), []), list(text order by position)
+from _store.summaries
+semi join temp.sampled using (cluster_key)
+inner join _store.summary_sentences using (summary_id)
+left join linked using (summary_id)
+group by summary_id, cluster_key, summary_set, label order by summary_id
+"""
+
+
+def excerpt(connection: Connection, curves: Curves) -> dict[str, Any]:
+    """The clusters, with their sentences' scores, groups and places by number in the sample."""
+    per_sentence = 45 + 4 * len(curves.series)
+    values = {"seed": str(SEED), "most": CANDIDATES, "budget": MOST_BYTES}
+    connection.execute(CHOOSE, values | {"per_sentence": per_sentence})
+    groups = "".join(f", {ddl.quote(name)}::varchar" for name in curves.groupings)
+    rows = connection.execute(
+        f"select position, cluster_key, cluster_id, document_key, document_id, title, text "
+        f"{groups} from temp.sampled order by _number"
+    ).fetchall()
+    clusters = _clusters(connection, rows, with_text=curves.with_text)
+    scores: dict[str, Any] = defaultdict(dict)
+    provenance: dict[str, Any] = defaultdict(dict)
+    for series in curves.series:
+        scores[series.policy][series.set] = [None] * len(rows)
+        provenance[series.policy][series.set] = curves.cite("sentence-scores", series)
+    for index, number, score in connection.execute(SCORES).fetchall():
+        series = curves.series[index - 1]
+        scores[series.policy][series.set][number] = int(score) if score.is_integer() else score
+    return {
+        "seed": SEED,
+        "size": len(clusters),
+        "of": connection.execute("select count(*) from clusters").fetchall()[0][0],
+        "clusters": clusters,
+        "groups": {name: [row[n] for row in rows] for n, name in enumerate(curves.groupings, 7)},
+        "places": {axis: _places(connection, axis) for axis in curves.axes},
+        "scores": scores,
+        "provenance": provenance,
+    }
+
+
+def _clusters(
+    connection: Connection, rows: list[tuple[Any, ...]], *, with_text: bool
+) -> list[dict[str, Any]]:
+    def shown(text: str | None) -> str | None:
+        return text if with_text else None
+
+    has_ids, has_labels = (
+        with_text or all(are_labels(connection, table, column) for column in columns)
+        for table, *columns in (("documents", "cluster_id", "document_id"), ("summaries", "label"))
+    )
+    clusters: dict[int, dict[str, Any]] = {}
+    for position, key, cluster_id, document_key, document_id, title, text, *_ in rows:
+        if not has_ids:
+            cluster_id, document_id = f"cluster {key}", f"document {document_key}"
+        cluster = clusters.setdefault(key, {"id": cluster_id, "documents": [], "summaries": []})
+        if position == 1:
+            cluster["documents"].append({"id": document_id, "title": shown(title), "sentences": []})
+        cluster["documents"][-1]["sentences"].append(shown(text))
+    for key, name, label, links, texts in connection.execute(SUMMARIES).fetchall():
+        summary = {"set": name, "label": label if has_labels else None, "links": links}
+        clusters[key]["summaries"].append(summary | {"sentences": list(map(shown, texts))})
+    return list(clusters.values())
+
+
+def _places(connection: Connection, axis: str) -> dict[int, list[int]]:
+    """Which sentences lie at each place, from the same step that the curves use."""
+    steps = compose.axis_steps([axes()[axis]]) | {"scored_sentences": EACH_SENTENCE}
+    statement = compose.compose(connection, PLACES, steps)
+    values = compose.defaults() | {"axis": axis}
+    return dict(connection.execute(statement.bound(lambda n: ddl.literal(values[n]))).fetchall())
