@@ -1,12 +1,13 @@
 # Needs only Python 3.11 or later and make. Everything is installed into .venv.
 PYTHON ?= python3
+NEWEST_PYTHON ?= python3.14
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet
 SOURCE ?= --sample
 DB ?= $(if $(filter --sample,$(SOURCE)),sample.duckdb,sentpos.duckdb)
-OLD_DUCKDB := .venv/duckdb-1.4
+OLD_DUCKDB := .venv/duckdb-1.4.2
 
-.PHONY: study install test lint bench lock
+.PHONY: study install test bounds lint bench lock
 
 study: install
 	$(BIN)/sentpos study "$(SOURCE)" --db "$(DB)"
@@ -15,6 +16,9 @@ install: .venv/.installed
 
 test: .venv/.dev
 	SENTPOS_OLD_DUCKDB=$(abspath $(OLD_DUCKDB)) $(BIN)/pytest -n 2
+
+bounds: .venv/.dev
+	scripts/check_bounds.sh "$(NEWEST_PYTHON)"
 
 lint: .venv/.dev
 	$(BIN)/ruff check
@@ -26,8 +30,7 @@ lint: .venv/.dev
 bench: .venv/.bench
 	$(BIN)/python benchmarks/run.py "$(SENTPOS_DATA)" $(SUITES)
 
-lock: install
-	$(PIP) uv
+lock: .venv/.dev
 	$(BIN)/uv pip compile pyproject.toml --universal --all-extras --python-version 3.11 \
 		--no-header --no-annotate --output-file requirements.lock
 
@@ -39,7 +42,7 @@ lock: install
 
 .venv/.dev: .venv/.installed
 	$(PIP) --constraint requirements.lock --editable '.[dev]'
-	$(PIP) --upgrade --target $(OLD_DUCKDB) 'duckdb==1.4.*'
+	$(PIP) --upgrade --no-deps --target $(OLD_DUCKDB) 'duckdb==1.4.2'
 	touch $@
 
 .venv/.bench: .venv/.installed

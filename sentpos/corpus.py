@@ -227,7 +227,10 @@ class Verbs(ABC, Generic[T]):
         request = Request(name, axis, _names(by), where, _names(summaries), links)
         opening = self.database.read if self.database.path.exists() else self.database.scratch
         with opening() as connection:
-            return runner.plan(connection, self.catalog, request, strict=False).script()
+            try:
+                return runner.plan(connection, self.catalog, request).script()
+            except QueryError:  # it may be meant for another database
+                return runner.plan(connection, self.catalog, request, strict=False).script()
 
     def sql(self, query: str) -> T:
         """Run SQL on the database, which is opened read-only."""

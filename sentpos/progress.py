@@ -2,6 +2,7 @@
 
 import logging
 import sys
+import threading
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Never, TypeVar
 
@@ -10,12 +11,14 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 log = logging.getLogger("sentpos")
+_lock = threading.RLock()
 
 
 def bar(description: str, total: int | None = None, unit: str = "clusters") -> "tqdm[Never]":
     """A bar that shows once work has lasted: soon on a terminal, rarely in a log file."""
     from tqdm import tqdm
 
+    tqdm.set_lock(_lock)  # its own is a semaphore, which Python warns of after a quick exit
     live = sys.stderr.isatty()
     return tqdm(
         desc=description,

@@ -64,6 +64,14 @@ def own(sample, tmp_path):
 
 
 @pytest.fixture
+def cases(tmp_path, monkeypatch):
+    """Work in a folder that holds a copy of the small invented files."""
+    shutil.copytree(Path(__file__).with_name("cases"), tmp_path, dirs_exist_ok=True)
+    monkeypatch.chdir(tmp_path)
+    return Corpus()
+
+
+@pytest.fixture
 def write(tmp_path):
     def write(name, content):
         path = tmp_path / name

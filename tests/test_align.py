@@ -83,19 +83,16 @@ def test_shuffled_sentences_take_their_links_along_and_flatten_the_curve(data, l
     assert before.max() / before.min() > 2 and after.max() / after.min() < 1.25
 
 
-def test_held_out_targets_and_shipped_weights(data, tmp_path):
-
+def test_held_out_scores_and_shipped_weights(data, tmp_path):
     scores, weights = fit_aligner.cross_validate([data / "cstnews.zip", data / "spark"], tmp_path)
     found = {
         row[0]: row[1:]
         for row in scores.filter(method="held-out").select("corpus", "f1", "curve_error").rows()
     }
-    for name, (least_f1, most_error) in {
-        "cstnews": (0.75, 0.05),
-        "spark": (0.55, 0.06),
-        "cstnews, lone": (0.7, 0.05),
-        "spark, lone": (0.55, 0.065),
-    }.items():
+    targets = {"cstnews": (0.75, 0.05), "spark": (0.55, 0.06), "cstnews, lone": (0.7, 0.05)}
+    # The target here is 0.06 too, and it is missed. This only keeps today's 0.0603 from growing.
+    guards_at_todays_value = {"spark, lone": (0.55, 0.0605)}
+    for name, (least_f1, most_error) in (targets | guards_at_todays_value).items():
         assert found[name][0] >= least_f1 and found[name][1] <= most_error, name
     terms = re.findall(r"([-+]) ?(\d+\.\d{4})(?: \* (\w+))?", Catalog().find("auto").text)
     shipped = {name or "intercept": float(sign + value) for sign, value, name in terms}

@@ -168,6 +168,65 @@ def test_ctrl_c_stops_a_query(own, tmp_path):
     assert "Traceback" not in process.communicate(timeout=60)[1] and process.returncode == 130
 
 
+@pytest.mark.parametrize("module", ["duckdb", "typer", "loky", "polars"])
+def test_an_early_ctrl_c_gives_no_traceback(module, tmp_path):
+    program = f"""
+import os, runpy, signal, sys, time
+def hook(event, arguments):
+    if event == "import" and arguments[0] == {module!r}:
+        os.killpg(0, signal.SIGINT)
+        time.sleep(5)
+sys.addaudithook(hook)
+sys.argv[1:] = ["study", "--sample"]
+runpy.run_module("sentpos", run_name="__main__")"""
+    done = subprocess.run(
+        [sys.executable, "-c", program],
+        cwd=tmp_path,
+        capture_output=True,
+        text=True,
+        start_new_session=True,
+    )
+    assert (done.returncode, done.stderr, list(tmp_path.iterdir())) == (130, "", [])
+
+
+@pytest.mark.parametrize(
+    "arguments", ["queries", "run words", "queries words", "--help", "run words --format json"]
+)
+def test_output_to_a_full_disk_is_an_error(arguments, own, tmp_path):
+    with open("/dev/full", "w") as full:  # noqa: PTH123
+        command = [sys.executable, "-m", "sentpos", *arguments.split()]
+        done = subprocess.run(command, cwd=tmp_path, stdout=full, stderr=subprocess.PIPE, text=True)
+    assert (
+        done.returncode == 1
+        and done.stderr.startswith("error: ")
+        and "Traceback" not in done.stderr
+    )
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "run words -o x.parquet",
+        "run words --chart x.png",
+        "export out",
+        "evaluate --save-summaries x.jsonl",
+        "align",
+    ],
+)
+def test_writing_to_a_full_disk_is_an_error(arguments, own, cli):
+    done = cli(
+        *arguments.split(), preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (500, 500))
+    )
+    assert done.returncode == 1 and "error: " in done.stderr and "Traceback" not in done.stderr
+
+
+def test_drawing_does_not_import_from_the_working_folder(own, write, tmp_path):
+    write("random.py", "open('ran', 'w')")
+    command = [sys.executable, "-P", "-m", "sentpos", "report"]
+    subprocess.run(command, cwd=tmp_path, check=True)
+    assert not (tmp_path / "ran").exists()
+
+
 def test_a_full_disk(own, large, cli, tmp_path):
     def limit():
         resource.setrlimit(resource.RLIMIT_FSIZE, (2**23, 2**23))

@@ -19,6 +19,7 @@ from sentpos.loader import batch
 from sentpos.loader.options import SAMPLE
 from sentpos.queries.engine import catalog
 
+CHECKS = ("duplicate-documents", "slipped-links")
 AXES = list(catalog.axes())
 
 
@@ -233,15 +234,17 @@ def test_macros_and_printed_sql_equal_run(axis, sample):
         assert connection.execute(script).fetchall() == expected
 
 
-def test_duckdb_1_4_reads_the_file_and_runs_the_policies(cstnews, tmp_path):
-    folder = need(os.environ.get("SENTPOS_OLD_DUCKDB"), "`make test` installs DuckDB 1.4 for this")
+def test_the_oldest_client_reads_the_file_and_runs_the_policies(cstnews, tmp_path):
+    folder = need(
+        os.environ.get("SENTPOS_OLD_DUCKDB"), "`make test` installs DuckDB 1.4.2 for this"
+    )
     names = [q.name for q in catalog.built_in() if q.kind != "aligner" and q.name != "scu"]
     scripts = {name: cstnews.query_sql(name) for name in names} | {
         "words": "from words()",
         "aligned-once": "from aligned_once_v1()",
     }
     program = (
-        "import duckdb, json, sys; assert duckdb.__version__.startswith('1.4');"
+        "import duckdb, json, sys; assert duckdb.__version__.startswith('1.4.2');"
         "c = duckdb.connect(sys.argv[1], read_only=True);"
         "print(json.dumps({n: c.execute(s).fetchall() for n, s in json.load(sys.stdin).items()}))"
     )
@@ -311,7 +314,26 @@ def test_released_queries_keep_their_meaning(tmp_path, write):
             ).to_dicts(),
         )
     ).align()
-    check_pins(corpus, lambda query: "CSTNews" not in query.header.get("needs", ""))
+    check_pins(
+        corpus, lambda q: "CSTNews" not in q.header.get("needs", "") and q.name not in CHECKS
+    )
+
+
+def test_released_checks_keep_their_meaning(load, write):
+    """On the sample they find nothing, so here there is a copy and a slip to find."""
+    rng = random.Random(0)
+    story, other = ([nonsense(rng) for _ in range(6)] for _ in "ab")
+    corpus = load(
+        [{"id": "a", "documents": [story, other, story], "highlights": other[1:4]}], language="en"
+    )
+    slipped = [{"document_id": "D2_a", "position": n, "summary_position": n} for n in (1, 2, 3)]
+    corpus.add_links(write("links.jsonl", slipped))
+    assert corpus.run("duplicate-documents").rows() == [("D3_a", "D1_a")]
+    found = corpus.run("slipped-links").filter(side="document")
+    assert found.select("document_id", "shift", "overlap", "shifted_overlap").rows() == [
+        ("D2_a", 1, 0, 1)
+    ]
+    check_pins(corpus, lambda query: query.name in CHECKS)
 
 
 def test_released_layer_queries_keep_their_meaning(cstnews):
@@ -324,6 +346,7 @@ def check_pins(corpus, wanted):
     for query in filter(wanted, catalog.built_in()):
         sets = ["reference", "last"] if query.name.startswith("compare") else None
         result = corpus.run(query.label, summaries=sets).rows()
+        assert result, query.label
         found[query.label] = digest(
             sorted(str([round(v, 6) if isinstance(v, float) else v for v in row]) for row in result)
         )

@@ -39,7 +39,8 @@ def align(connection: Connection, method: str | None = None, *, replace: bool = 
     name, _, version = (method or methods[0]).partition("@")
     if name not in methods:
         raise QueryError(f"unknown method '{method}'. The methods are: {', '.join(methods)}.")
-    earlier, earlier_hash = sets.aligner(connection, name)
+    query = "select aligner, aligner_hash from _store.link_methods where method = ?"
+    earlier, earlier_hash = connection.execute(query, [name]).fetchone() or (None, None)
     wanted = method if version else name if replace else earlier
     plan = runner.plan(connection, Catalog(), runner.Request(wanted or name))
     label, sql_hash = plan.query.label, digest(plan.statement.bound())

@@ -1,6 +1,7 @@
 """Quote names and values, and run a schema file, turning its comments into COMMENTs."""
 
 import re
+from functools import cache
 from pathlib import Path
 
 from duckdb import DuckDBPyConnection as Connection
@@ -39,6 +40,7 @@ def literal(value: object) -> str:
     return "'" + str(value).replace("'", "''") + "'"
 
 
+@cache
 def read(file: str) -> str:
     """A schema file's SQL."""
     return (FOLDER / file).read_text(encoding="utf-8")

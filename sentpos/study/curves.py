@@ -17,6 +17,7 @@ from sentpos.queries.engine import compose, runner, sets
 from sentpos.queries.engine.catalog import Catalog, axes
 from sentpos.queries.engine.compose import Group
 from sentpos.queries.engine.runner import Plan, Request
+from sentpos.queries.engine.signature import sign
 from sentpos.schema import ddl
 from sentpos.study.labels import are_labels
 
@@ -73,6 +74,7 @@ class Curves:
         self.sets = sets.listed(self.connection)
         self.groupings = _groupings(self.connection, with_text=self.with_text)
         self.size, self.axes = _axes(self.connection)
+        self._corpus = sign(self.connection), sets.aligners(self.connection)
         self._plans: dict[tuple[str, str, str, str | None], Plan] = {}
         self.wanted = self._choose()
         self.series = sorted(self.wanted, key=lambda one: (one.policy, one.method or ""))
@@ -97,7 +99,7 @@ class Curves:
         return {
             "statement": [self.steps.setdefault(step, len(self.steps)) for step in steps],
             "variables": plan.assignments(),
-            "signature": str(plan.signature(self.connection)),
+            "signature": str(plan.signature(*self._corpus)),
         }
 
     def _choose(self) -> dict[Series, dict[str, list[int]]]:

@@ -21,6 +21,11 @@ def contents(corpus, tables):
     counts = {name: corpus.sql(f"from {name}").height for name in tables}
     results = {name: corpus.run(name).rows() for name in QUERIES}
     results["by layer"] = corpus.run("words@1", by="tone_label", summaries="opening").rows()
+    results["added set"] = corpus.run("aligned-all@1", summaries="opening").rows()
+    results["sets"] = corpus.sql("from summary_sets").rows()
+    results["sentences"] = corpus.sql(
+        "select document_id, position, start, text[:12] from sentences order by all"
+    ).rows()
     results["macro"] = corpus.sql("from aligned_once_v1(axis := 'normalized')").rows()
     return json.loads(json.dumps({"counts": counts, "results": results}))
 
@@ -38,6 +43,10 @@ if __name__ == "__main__":
         )
         corpus.sql(opening).write_csv(folder / "opening.csv")
         corpus.add_layer("tone", folder / "tone.csv").add_summaries(folder / "opening.csv").align()
+        (folder / "gold.csv").write_text(
+            "document_id,position,summary_position\nD1_C1,1,1\nD1_C2,1,1\nD2_C2,2,1\n"
+        )
+        corpus.add_links(folder / "gold.csv", summaries="opening")
         with (HERE / f"v{FORMAT_VERSION}.duckdb.xz").open(
             "xb"
         ) as file:  # never over a released one

@@ -14,7 +14,7 @@ from sentpos.queries.engine.catalog import Catalog, Query, axes, parse_value
 from sentpos.queries.engine.compose import Group, Statement
 from sentpos.queries.engine.parsing import parse
 from sentpos.queries.engine.result import Result, fetch
-from sentpos.queries.engine.signature import Signature, sign, surroundings
+from sentpos.queries.engine.signature import Signature, given, sign, surroundings
 from sentpos.schema import ddl
 
 DEFAULT_AXIS, DEFAULT_POLICY = "absolute", "aligned-once"
@@ -49,19 +49,20 @@ class Plan:
     where: str | None
     surroundings: str | None  # if it holds SQL of the user's
 
-    def signature(self, connection: Connection) -> Signature:
-        """What its result depends on."""
-        return sign(
-            connection,
-            query=self.query.label,
-            policy=self.policy.label if self.policy and self.policy is not self.query else None,
-            hash=self.statement.hash,
-            surroundings=self.surroundings,
-            by=[group.name for group in self.groups],
-            where=self.where,
-            **{_own(name): value for name, value in self.values.items() if name != "maximum"},
-            aligner=sets.aligner(connection, self.values.get("links"))[0],
-        )
+    def signature(self, corpus: Signature, aligners: Mapping[str | None, str]) -> Signature:
+        """What its result depends on, given what `sign` and `sets.aligners` say of the database."""
+        settings = {
+            "query": self.query.label,
+            "policy": self.policy.label if self.policy and self.policy is not self.query else None,
+            "hash": self.statement.hash,
+            "surroundings": self.surroundings,
+            "by": [group.name for group in self.groups],
+            "where": self.where,
+            "aligner": aligners.get(self.values.get("links")),
+        }
+        for name, value in self.values.items():  # a parameter must not hide another entry
+            settings[f"${name}" if name in settings or name in corpus else name] = value
+        return Signature(given(settings | {"maximum": None}) | corpus)
 
     def assignments(self) -> str:
         """The statements that set the variables."""
@@ -132,8 +133,8 @@ def plan(
         with_links = "alignments" in statement.steps or any(
             "links" in parse(connection, one.text).parameters for one in used
         )
-        values["summaries"], values["links"] = sets.choose(
-            connection, request.summaries, request.links, with_links=with_links, strict=strict
+        values["summaries"], values["links"] = (sets.choose if strict else sets.defer)(
+            connection, request.summaries, request.links, with_links=with_links
         )
     maximum = policy.header.get("maximum")
     values |= {"axis": axis, "maximum": maximum and parse_value(maximum)}
@@ -174,7 +175,10 @@ def run(
     own = list(result.columns[len(settled.groups) :])
     groups = [f"by_{g.name}" if g.name.lower() in own else g.name for g in settled.groups]
     result.columns = groups + own
-    result.signature, result.sql = settled.signature(connection), settled.script()
+    result.signature, result.sql = (
+        settled.signature(sign(connection), sets.aligners(connection)),
+        settled.script(),
+    )
     result.about = {
         "purpose": query.purpose,
         "measure": policy.purpose if policy and policy is not query else None,
@@ -184,13 +188,6 @@ def run(
         "groups": groups,
     }
     return result
-
-
-def _own(parameter: str) -> str:
-    """A parameter's name in a signature, where it must not hide another entry."""
-    taken = """connection query policy hash surroundings by where aligner corpus language tokenizer
-        stop_list sentpos build"""
-    return f"param.{parameter}" if parameter in taken.split() else parameter
 
 
 def _visible(connection: Connection, query: Query, policy: Query) -> str:

@@ -44,27 +44,24 @@ def common_methods(chosen: Sequence[SummarySet]) -> list[str]:
     return [method for method in chosen[0].methods if all(method in s.methods for s in chosen)]
 
 
-def aligner(connection: Connection, method: str | None) -> tuple[str | None, str | None]:
-    """The query that made a method's links, with its hash, if one did."""
-    query = "select aligner, aligner_hash from _store.link_methods where method = ?"
-    return connection.execute(query, [method]).fetchone() or (None, None)
+def aligners(connection: Connection) -> dict[str | None, str]:
+    """The query that made each automatic method's links."""
+    query = "select method, aligner from _store.link_methods where aligner is not null"
+    return dict(connection.execute(query).fetchall())
 
 
 def choose(
-    connection: Connection,
-    names: Sequence[str],
-    links: str | None,
-    *,
-    with_links: bool,
-    strict: bool = True,
+    connection: Connection, names: Sequence[str], links: str | None, *, with_links: bool
 ) -> tuple[Sequence[str], str | None]:
     """The sets' names, and if wanted a method that has examined all of them."""
-    try:
-        chosen = named(connection, *names)
-        return [one.name for one in chosen], _method(chosen, links) if with_links else None
-    except QueryError:
-        if strict:
-            raise
+    chosen = named(connection, *names)
+    return [one.name for one in chosen], _method(chosen, links) if with_links else None
+
+
+def defer(
+    _: Connection, names: Sequence[str], links: str | None, *, with_links: bool
+) -> tuple[Sequence[str], str | None]:
+    """Like `choose`, but with SQL that finds the defaults when it is run."""
     method = links or Expression("_store.chosen_method(getvariable('summaries'), null)")
     return list(names) or Expression("_store.chosen_sets(null)"), method if with_links else None
 

@@ -1,7 +1,7 @@
 """Name everything that a result depends on."""
 
 import glob
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -34,11 +34,16 @@ class Signature(dict[str, Any]):
         )
 
 
+def given(settings: Mapping[str, object]) -> dict[str, object]:
+    """The settings that have a value."""
+    return {key: value for key, value in settings.items() if value is not None and value != []}
+
+
 def sign(connection: Connection, **settings: object) -> Signature:
-    """A signature of the settings that have a value, the corpus and the package."""
+    """A signature of these settings, the corpus and the package."""
     facts = metadata(connection)
     return Signature(
-        {key: value for key, value in settings.items() if value is not None and value != []},
+        given(settings),
         corpus=facts["fingerprint"],
         language=facts["language"],
         tokenizer=facts["tokenizer"],

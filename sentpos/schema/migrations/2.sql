@@ -16,8 +16,10 @@ inner join _store.summaries using (summary_id);
 -- Of its inputs it knew only the first one's name, and whether anything had changed since.
 insert into _store.inputs (is_addition, name)
 select
-    (select count(distinct value) > 1 from metadata where key in ('source', 'fingerprint')),  -- noqa: LT14
+    count(distinct value) > 1,
     ''
+from metadata
+where key in ('source', 'fingerprint')
 union all
 select
     false,
@@ -26,12 +28,13 @@ from metadata
 where key = 'corpus';
 
 -- Its fingerprint missed the order of the files, so the content is folded in.
-update metadata set value = md5(concat_ws(
-    ' ',
-    value,
-    (select sum(hash(document_key, position, words)) from _store.sentences),
-    (select sum(hash(summary_id, cluster_key, summary_set)) from _store.summaries),
-    (select sum(hash(summary_id, position, text)) from _store.summary_sentences),
-    (select sum(hash(method, summary_id, document_key, position)) from _store.links)
-))[:12]
+update metadata set
+    value = md5(concat_ws(
+        ' ',
+        value,
+        (select sum(hash(document_key, position, words)) from _store.sentences),
+        (select sum(hash(summary_id, cluster_key, summary_set)) from _store.summaries),
+        (select sum(hash(summary_id, position, text)) from _store.summary_sentences),
+        (select sum(hash(method, summary_id, document_key, position)) from _store.links)
+    ))[:12]
 where key = 'fingerprint';
