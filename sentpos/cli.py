@@ -63,19 +63,24 @@ CHART = option("chart", Path, "Also draw a chart: .png, .svg, .pdf or .html.")
 REPLACE = option("replace", bool, "Overwrite what is there.")
 TEXT = option("text", bool, "Put source and summary text in the page.", default=True)
 LANGUAGE = option("language", str, "The language, such as en or pt. [default: detected]")
-READING = REPLACE + option(
-    "encoding", str, "The files' encoding, if not UTF-8, UTF-16 or Windows-1252."
-)
+INSIST = option("insist", bool, "Go on even if the text speaks against it.")
+READING = [
+    *option("encoding", str, "The files' encoding. [default: detected]"),
+    *option("dry_run", bool, "Print the reading plan and the first record, and write nothing."),
+    *INSIST,
+    *REPLACE,
+]
 SUMMARY_FIELDS = [
     *option("summary_field", list[str], "The field with the summary. Repeat it for several sets."),
+    *option("system_field", list[str], "The field that names each summary's set; file; or none."),
     *option("id_field", str, "The field with the id."),
+    *option("summary_list", str, "What a summary's lists hold: sentences, summaries or tokens."),
 ]
 CORPUS = [
-    *option("text_field", str, "The field with the source text."),
+    *option("text_field", str, "The field with the source text, or a path such as a.b[].c."),
     *SUMMARY_FIELDS,
     *option("cluster_field", str, "The field that groups rows into clusters."),
-    *option("text_list", str, "What a list of texts holds: sentences, paragraphs or documents."),
-    *option("summary_list", str, "What a list of summary texts holds: sentences or summaries."),
+    *option("text_list", str, "What lists hold: sentences, paragraphs, documents or tokens."),
     *LANGUAGE,
     *option("stop_words", Path, "A stop list to use instead of the language's."),
     *option("errata", bool, "Repair the known defects of CSTNews.", default=True),
@@ -183,7 +188,8 @@ def study(corpus: Printer, sources: Sources = None, **options: Any) -> None:
 
     Example: sentpos study cstnews.zip
     """
-    if page := corpus.study(*sources or (), **options):
+    page = corpus.study(*sources or (), **options)
+    if not options["dry_run"]:
         print(page)
 
 
@@ -201,6 +207,8 @@ def load(corpus: Printer, sources: Sources, **options: Any) -> None:
 @command(
     option("name", str, "The set's name. [default: from a system field or the file's name]"),
     SUMMARY_FIELDS,
+    option("id_kind", str, "Whether the ids name each a cluster or a document."),
+    option("zero_based", bool, "The ids are the corpus's record numbers, counted from 0."),
     READING,
     within=add,
 )
@@ -252,7 +260,7 @@ def add_layer(
     corpus.add_layer(name, file, **options)
 
 
-@command(option("method", str, "auto (the default), or the baseline best-match."), REPLACE)
+@command(option("method", str, "auto (the default), or the baseline best-match."), REPLACE, INSIST)
 def align(corpus: Printer, **options: Any) -> None:
     """Link summary sentences to source sentences automatically.
 

@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
 
 from sentpos import progress
 from sentpos.align import automatic
-from sentpos.errors import InputError, QueryError
-from sentpos.loader.options import SAMPLE, LoadOptions
+from sentpos.errors import InputError, QueryError, SentposError
+from sentpos.loader.options import SAMPLE, AddOptions, LinkOptions, LoadOptions, SummaryOptions
 from sentpos.output import files
 from sentpos.progress import log
 from sentpos.queries.engine import adhoc, check, macros, runner, sets
@@ -34,6 +34,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 Names = str | Sequence[str] | None
 Location = str | Path
+Data = Any  # a path, a data frame, an Arrow table, a Hugging Face dataset or a list of dicts
 
 
 def _names(given: Names) -> list[str]:
@@ -67,17 +68,22 @@ class Verbs(ABC, Generic[T]):
             with self.database.read() as connection:
                 inputs.protect(connection, paths)
 
-    def load(self, *sources: Location, replace: bool = False, **options: Any) -> Self:
+    def load(self, *sources: Data, replace: bool = False, **options: Any) -> Self:
         """Build the database. The options are the fields of `LoadOptions`."""
         from sentpos.loader import load
+        from sentpos.loader.plan.corpus import Reading
 
+        reading = Reading(sources, LoadOptions(**options))
+        if reading.options.dry_run:
+            load.preview(reading)
+            return self
         with self.database.build(replace=replace) as connection:
-            load.load(connection, load.Sources(sources, LoadOptions(**options)))
+            load.load(connection, reading)
         return self
 
     def study(
         self,
-        *sources: Location,
+        *sources: Data,
         sample: bool = False,
         output: Location = "report",
         text: bool = True,
@@ -92,81 +98,62 @@ class Verbs(ABC, Generic[T]):
 
         if sample == bool(sources):
             raise InputError("name a corpus, or pass --sample for the invented one.")
+        page, chosen = Path(output) / "index.html", LoadOptions(**options)
+        if chosen.dry_run:
+            self.load(*sources or [SAMPLE], **options)
+            return page
         with worker.started() as drawing:
             from sentpos.loader import load
+            from sentpos.loader.plan.corpus import Reading
 
-            found = load.Sources(sources or [SAMPLE], LoadOptions(**options))
+            reading = Reading(sources or [SAMPLE], chosen)
             if replace or not self.database.path.exists():
                 with self.database.build(replace=replace) as connection:
-                    load.load(connection, found)
+                    load.load(connection, reading)
                     connection.execute("commit; begin")  # stored rows are quicker to read
                     if automatic.is_needed(connection):
-                        automatic.align(connection)
+                        automatic.align(connection, insist=chosen.insist)
             else:
                 with self.database.read() as connection:
-                    load.confirm_same(connection, found, self.database.path)
+                    load.confirm_same(connection, reading, self.database.path)
                     is_needed = automatic.is_needed(connection)
                 if is_needed:
-                    self.align()
-            return self._report(drawing, Path(output) / "index.html", text, Path(output))
+                    self.align(insist=chosen.insist)
+            return self._report(drawing, page, text, Path(output))
 
-    def add_summaries(
-        self,
-        source: Location,
-        *,
-        name: str | None = None,
-        summary_field: Names = None,
-        id_field: str | None = None,
-        encoding: str | None = None,
-        replace: bool = False,
-    ) -> Self:
-        """Add summary sets from a table, line-aligned files, or a folder or zip of text files."""
+    def add_summaries(self, source: Data, **options: Any) -> Self:
+        """Add summary sets. The options are the fields of `SummaryOptions`."""
         from sentpos.loader.add import adding, summaries
 
-        options = (name, _names(summary_field), id_field)
-        with adding(self.database, source, encoding, "summaries", options) as addition:
-            summaries.add(addition, Path(source).resolve().stem, *options, replace=replace)
+        chosen = SummaryOptions(**options)
+        with adding(self.database, source, chosen, "summaries") as addition:
+            summaries.add(addition, chosen)
         return self
 
-    def add_links(
-        self,
-        file: Location,
-        *,
-        method: str = "manual",
-        summaries: str | None = None,
-        zero_based: bool = False,
-        complete: bool = False,
-        encoding: str | None = None,
-        replace: bool = False,
-    ) -> Self:
-        """Add links given as sentence numbers or character spans."""
+    def add_links(self, file: Data, **options: Any) -> Self:
+        """Add links by sentence numbers or spans. The options are the fields of `LinkOptions`."""
         from sentpos.loader.add import adding, links
 
-        options = (method, summaries, zero_based, complete)
-        with adding(self.database, file, encoding, "links", options) as addition:
-            links.add(addition, *options, replace=replace)
+        chosen = LinkOptions(**options)
+        with adding(self.database, file, chosen, "links") as addition:
+            links.add(addition, chosen)
         return self
 
-    def add_layer(
-        self,
-        name: str,
-        file: Location,
-        *,
-        zero_based: bool = False,
-        encoding: str | None = None,
-        replace: bool = False,
-    ) -> Self:
-        """Add annotations of sentences, spans or sentence pairs as the table `name`."""
+    def add_layer(self, name: str, file: Data, **options: Any) -> Self:
+        """Add annotations as the table `name`. The options are the fields of `AddOptions`."""
         from sentpos.loader.add import adding, layers
 
-        with adding(self.database, file, encoding, "layer", name, zero_based) as addition:
-            layers.add(addition, name, zero_based=zero_based, replace=replace)
+        chosen = AddOptions(**options)
+        with adding(self.database, file, chosen, "layer", name) as addition:
+            layers.add(addition, name, chosen)
         return self
 
-    def align(self, method: str | None = None, *, replace: bool = False) -> Self:
+    def align(
+        self, method: str | None = None, *, replace: bool = False, insist: bool = False
+    ) -> Self:
         """Link the summaries that the method, by default auto, has not yet examined."""
         with self.database.change() as connection:
-            automatic.align(connection, method, replace=replace)
+            automatic.align(connection, method, replace=replace, insist=insist)
         return self
 
     def run(
@@ -279,8 +266,10 @@ class Verbs(ABC, Generic[T]):
         with self.database.scratch() if files else self.database.read() as connection:
             if files:
                 from sentpos.loader import load
+                from sentpos.loader.plan.corpus import Texts
 
-                load.load(connection, load.Texts(files, LoadOptions(language, summaries=False)))
+                options = LoadOptions(language=language, summaries=False)
+                load.load(connection, Texts(files, options))
             return self._deliver(
                 extraction.summarize(connection, self.catalog, settings, system, model)
             )
@@ -380,6 +369,14 @@ class Corpus(Verbs["pl.DataFrame"]):
     >>> corpus = Corpus("news.duckdb").load("news.jsonl").align()
     >>> corpus.chart(corpus.run("aligned-once", by="category"))
     """
+
+    def __repr__(self) -> str:
+        try:
+            with self.database.read() as connection:
+                about = inspection.outline(connection)
+        except SentposError as error:
+            about = str(error) if self.database.path.exists() else "nothing is loaded yet"
+        return f"<Corpus {self.database.path}: {about}>"
 
     def _deliver(self, result: Result) -> "pl.DataFrame":
         return result.frame()

@@ -70,7 +70,8 @@ def test_errors_are_short_and_clear(arguments, message, cli, own, write, tmp_pat
     before = {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
     done = cli(*arguments.split())
     assert (done.returncode, done.stdout) == (1, "")
-    assert message in done.stderr and len(done.stderr.splitlines()) <= 6
+    error = done.stderr[done.stderr.index("error: ") :]  # after the reading plan, if any
+    assert message in error and len(error.splitlines()) <= 6
     assert {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()} == before
 
 
@@ -132,7 +133,11 @@ def large(tmp_path_factory):
     rng, path = random.Random(0), tmp_path_factory.mktemp("large") / "large.jsonl"
     texts = [" ".join(nonsense(rng) for _ in range(40)) for _ in range(50)]
     path.write_text(
-        "".join(json.dumps({"text": text, "summary": text[:100]}) + "\n" for text in texts) * 800
+        "".join(
+            json.dumps({"text": f"{text} {n}", "summary": text[:100]}) + "\n"
+            for n in range(800)
+            for text in texts
+        )
     )
     return path
 

@@ -14,8 +14,10 @@ from sentpos.loader.batch import Splitter
 from sentpos.loader.cstnews import matcher
 from sentpos.loader.cstnews.corpus import CSTNews
 from sentpos.loader.files import File
-from sentpos.loader.formats import conllu, fields, json_stream, stories
+from sentpos.loader.formats import conllu, json_stream, texts
 from sentpos.loader.options import LoadOptions
+from sentpos.loader.plan import Plan, fields
+from sentpos.loader.plan.table import Table
 from sentpos.loader.records import Issues
 
 SEEDS = {
@@ -83,9 +85,11 @@ def in_memory(name, data):
 @given(edits)
 def test_damaged_files(name, changes):
     found, issues = [in_memory(name, mutated(SEEDS[name], changes))], Issues()
-    readers = {"a.conllu": conllu.read(found, issues), "a.story": stories.read(found)}
-    clusters = readers.get(name) or fields.read(found, LoadOptions(), issues)
+    readers = {"a.conllu": conllu.read(found, issues), "a.story": texts.stories(found)}
     with suppress(SentposError):
+        clusters = readers.get(name) or fields.corpus(
+            Table(found[0]), LoadOptions(), "a", Plan()
+        ).clusters(issues)
         for batch in Splitter("en", issues).batches(clusters):
             assert all(batch.sentences.texts)
 
@@ -115,7 +119,7 @@ def test_json_streams_alike_however_it_is_cut(records, as_array, block):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(json_stream, "BLOCK", block)
         assert [
-            row for _, row in json_stream.read(in_memory("a.json", text.encode()), Issues())
+            row for _, row in json_stream.read(in_memory("a.json", text.encode()), (), Issues())
         ] == records
 
 

@@ -87,8 +87,10 @@ def test_unquoted_tsv_keeps_its_quotes(load, write):
 
 
 def test_ids_are_kept_as_typed_and_a_repeat_is_reported(load, write):
-    line = '{{"id": {}, "text": "Rain fell.", "summary": "Rain."}}\n'
-    corpus = load(write("a.jsonl", "".join(map(line.format, ['"007"', "1e3", "1.10", '"007"']))))
+    line = '{{"id": {}, "text": "Rain fell on day {}.", "summary": "Rain."}}\n'
+    corpus = load(
+        write("a.jsonl", "".join(map(line.format, ['"007"', "1e3", "1.10", '"007"'], range(4))))
+    )
     assert corpus.sql("from clusters")["cluster_id"].to_list() == ["007", "1e3", "1.10", "007#4"]
     assert issues(corpus) == {"repeated-id": 1}
 
@@ -141,8 +143,9 @@ def test_rows_are_grouped_into_clusters_and_keep_their_own_fields(load, write):
     assert one(corpus, "select count(*) from summaries") == 2
     separate = load(write("c.csv", head + lines[0] + lines[1].replace("Rain.", "Wet.")))
     assert rows(separate, "select document_id from summaries order by 1") == [("a",), ("b",)]
-    with pytest.raises(InputError, match="line 4: cluster c1 came up before"):
-        load(write("b.csv", head + lines[0] + lines[2] + lines[1]))
+    assert rows(load(write("b.csv", head + lines[0] + lines[2] + lines[1])), query) == rows(
+        corpus, query
+    )
 
 
 def test_lists_are_sentences_or_summaries_and_a_doubtful_one_is_refused(load, write):

@@ -3,6 +3,7 @@
 from duckdb import DuckDBPyConnection as Connection
 
 from sentpos import progress
+from sentpos.align.languages import refuse_translations
 from sentpos.digests import digest
 from sentpos.errors import DatabaseError, QueryError
 from sentpos.progress import log
@@ -33,7 +34,13 @@ def is_needed(connection: Connection) -> bool:
     return bool(known) and not sets.common_methods(known)
 
 
-def align(connection: Connection, method: str | None = None, *, replace: bool = False) -> None:
+def align(
+    connection: Connection,
+    method: str | None = None,
+    *,
+    replace: bool = False,
+    insist: bool = False,
+) -> None:
     """Store the links of one method, all of them by one version of its query."""
     methods = automatic_methods()
     name, _, version = (method or methods[0]).partition("@")
@@ -70,6 +77,8 @@ def align(connection: Connection, method: str | None = None, *, replace: bool = 
     if not summaries:
         log.info("Every summary already has %s links. --replace makes them again.", name)
         return
+    if not insist:
+        refuse_translations(connection, pending)
     with progress.bar("Aligning", summaries, "summaries") as bar:
         for first, last, size in batches:
             plan.values |= {"first": first, "last": last}

@@ -1,1 +1,1 @@
-"""Readers that yield plain records, and the writer that alone stores them."""
+"""Plan how to read files, read and store them, and check the plan against the text."""

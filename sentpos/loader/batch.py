@@ -1,18 +1,29 @@
 """Split records into sentences and collect them as columns, ready for the writer."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import polars as pl
 
 from sentpos.errors import InputError
-from sentpos.loader.records import Cluster, Document, Issues, Origin, Row, Summary, Text, place
-from sentpos.text import language, sentences
+from sentpos.loader import columns
+from sentpos.loader.records import (
+    Cluster,
+    Document,
+    Issues,
+    Origin,
+    Row,
+    Summary,
+    Text,
+    identity,
+    place,
+)
+from sentpos.schema import features
+from sentpos.text import sentences
 from sentpos.text.sentences import Sentences
 
 BATCH_WEIGHT = 12_000_000
-CHECK_LANGUAGE_EVERY = 100  # records, after the first 200
 LONGEST_TEXT = 20_000_000  # characters in a document or summary
 LONGEST_SENTENCE = 100_000  # characters
 MOST_PAIRS = 50_000_000  # source sentences times summary sentences, in a cluster
@@ -58,10 +69,31 @@ class Batch:
     clusters: list[tuple[Any, ...]] = field(default_factory=list)
     documents: list[tuple[Any, ...]] = field(default_factory=list)
     summaries: list[tuple[Any, ...]] = field(default_factory=list)
+    origins: list[Origin] = field(default_factory=list)  # of the documents
     fields: list[Row] = field(default_factory=list)
+    summary_fields: list[Row] = field(default_factory=list)
     sentences: Sentences = field(default_factory=_no_sentences)
     summary_sentences: Sentences = field(default_factory=_no_sentences)
     weight: int = 0  # roughly, the memory that writing it will take
+
+
+class Repeat(NamedTuple):
+    """A record whose sources an earlier one brought. Its own copies of their texts are let go."""
+
+    cluster_key: int
+    record: int
+    first_file: str
+    cluster: Cluster
+
+
+class Stored(NamedTuple):
+    """A summary that a cluster has already."""
+
+    id: int
+    set: str
+    document_key: int | None
+    number: int
+    sentences: list[str]
 
 
 @dataclass
@@ -75,6 +107,9 @@ class Splitter:
     batch: Batch = field(default_factory=Batch)
     cluster_ids: set[str] = field(default_factory=set)
     document_ids: set[str] = field(default_factory=set)
+    sources: dict[int, tuple[int, str]] = field(default_factory=dict)  # cluster key and file
+    repeats: list[Repeat] = field(default_factory=list)
+    merged: int = 0  # summaries that came again in another row
 
     def batches(self, clusters: Iterable[Cluster]) -> Iterator[Batch]:
         """Split a corpus."""
@@ -97,6 +132,13 @@ class Splitter:
 
     def _add_cluster(self, cluster: Cluster) -> None:
         origin = cluster.file, cluster.line
+        for document in cluster.documents:
+            document.fields = columns.renamed(document.fields, features.RESERVED)
+        if first := self.sources.get(source := identity(cluster.documents)):
+            for document in cluster.documents:
+                document.text = ""
+            self.repeats.append(Repeat(first[0], self.records, first[1], cluster))
+            return
         documents = []
         for order, document in enumerate(cluster.documents, 1):
             split = self._split(document.text, *origin)
@@ -107,10 +149,9 @@ class Splitter:
         if not documents:
             self.issues.add(*origin, "empty-source", "the record has no source text; left out")
             return
-        if self.records <= 200 or self.records % CHECK_LANGUAGE_EVERY == 0:
-            self._check_language(" ".join(documents[0][2].texts[:8]), origin)
         name = self._unique(cluster.id or str(self.records), self.cluster_ids, origin)
         key = len(self.cluster_ids)
+        self.sources[source] = key, cluster.file
         self.batch.clusters.append((key, name, cluster.category, cluster.split, self.records))
         keys, size = {}, 0
         for order, document, split in documents:
@@ -118,14 +159,9 @@ class Splitter:
             default = name if len(cluster.documents) == 1 else f"D{order}_{name}"
             document.id = self._unique(given or default, self.document_ids, origin)
             keys[given] = self._add_document(document, split, key, order, len(documents))
+            self.batch.origins.append(origin)
             size += len(split.texts)
         self.add_summaries(cluster.summaries, key, keys, size, origin)
-
-    def _check_language(self, text: str, origin: Origin) -> None:
-        found = language.detect(text)
-        if len(text) > 100 and found not in {self.language, language.UNDETERMINED}:
-            detail = f"the text looks like '{found}' and was treated as '{self.language}'"
-            self.issues.add(*origin, "other-language", detail)
 
     def _unique(self, name: str, taken: set[str], origin: Origin) -> str:
         if name in taken:
@@ -186,19 +222,34 @@ class Splitter:
         document_keys: dict[str | None, int],
         source_sentences: int,
         origin: Origin,
+        stored: Sequence[Stored] = (),
     ) -> None:
-        """Add one cluster's summaries."""
-        numbers: dict[str, int] = {}
+        """Add one cluster's summaries. One that another row has brought is stored once."""
+        known: dict[object, tuple[int, Origin | None]] = {
+            (one.set, one.document_key, *one.sentences): (one.id, None) for one in stored
+        }
+        numbers = {one.set: one.number for one in stored}
         pairs = 0
         for summary in summaries:
-            number = numbers[summary.set] = numbers.get(summary.set, 0) + 1
+            numbers[summary.set] = numbers.get(summary.set, 0) + 1
             place_read = summary.origin or origin
             split = self._split(summary.text, *place_read)
             if not split.texts or (
                 summary.document_id and summary.document_id not in document_keys
             ):
-                detail = f"the {summary.set} summary is empty or has no source; left out"
+                detail = f"the {summary.set} summary is missing, or has no source; left out"
                 self.issues.add(*place_read, "empty-summary", detail)
+                continue
+            key = document_keys[summary.document_id] if summary.document_id else None
+            new = self.last_summary + 1, summary.origin
+            summary.id, its_origin = known.setdefault((summary.set, key, *split.texts), new)
+            summary.id = new[0] if its_origin == summary.origin else summary.id
+            if summary.fields:
+                fields = columns.renamed(summary.fields, features.RESERVED_IN_SUMMARIES)
+                self.batch.summary_fields.append(fields | {"summary_id": summary.id})
+            if summary.id != new[0]:
+                numbers[summary.set] -= 1
+                self.merged += 1
                 continue
             pairs += len(split.texts) * source_sentences
             if pairs > MOST_PAIRS:
@@ -207,14 +258,13 @@ class Splitter:
                     f"of {MOST_PAIRS:,} for a cluster. Cut it into several."
                 )
             self.last_summary += 1
-            key = document_keys[summary.document_id] if summary.document_id else None
             self.batch.summaries.append(
                 (
                     self.last_summary,
                     cluster_key,
                     key,
                     summary.set,
-                    number,
+                    numbers[summary.set],
                     summary.label,
                     len(split.texts),
                 )
@@ -224,10 +274,10 @@ class Splitter:
 
 
 def _extend(
-    columns: Sentences, split: Sentences, paragraphs: list[int | None] | None = None
+    target: Sentences, split: Sentences, paragraphs: list[int | None] | None = None
 ) -> None:
-    columns.texts.extend(split.texts)
-    columns.starts.extend(split.starts)
+    target.texts.extend(split.texts)
+    target.starts.extend(split.starts)
     if paragraphs is None or len(paragraphs) != len(split.texts):
         paragraphs = split.paragraphs
-    columns.paragraphs.extend(paragraphs)
+    target.paragraphs.extend(paragraphs)

@@ -7,25 +7,28 @@ import os
 import re
 import zipfile
 import zlib
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property, partial
-from itertools import takewhile
+from itertools import islice, takewhile
 from pathlib import Path, PurePosixPath
-from typing import IO, cast
+from typing import IO, Any, cast
+
+import chardet
 
 from sentpos.digests import checksum, digest
 from sentpos.errors import InputError
 
 LONGEST_RECORD = 50_000_000  # characters in a line or record, or bytes in a file read whole
 LARGEST_ARCHIVE = 100 * 10**9  # bytes, unpacked
-ENCODING_SAMPLE = 2**22  # bytes
+ENCODING_WINDOW = 2**22  # bytes that the encoding is told from
 # Litter, and our own outputs, which land in the corpus's folder after `sentpos study .`
 NOT_DATA = re.compile(
     r"(^|/)(\.|__MACOSX/|~\$|Thumbs\.db$|desktop\.ini$|index\.html$|figure-\d-|[^/]*\.duckdb$)"
 )
-NOTES = re.compile(r"(readme|licen[cs]e|copying|citation|changelog)\b", re.I)
+UTF_8_LETTER = re.compile(rb"[\xc2-\xdf][\x80-\xbf]|[\xe0-\xf4][\x80-\xbf]{2,3}|([\x80-\xff])")
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,7 @@ class File:
     encoding: str | None = None
     path: Path | None = None  # unless it is in an archive
     crc: int | None = None  # as an archive lists it
+    rows: Callable[[], Iterator[dict[str, Any]]] | None = None  # of data in memory
 
     @cached_property
     def checksum(self) -> int:
@@ -63,9 +67,35 @@ class File:
         return PurePosixPath(self.parts[-1]).stem
 
     @property
-    def is_notes(self) -> bool:
-        """Whether this is a README, a licence or the like."""
-        return NOTES.match(self.parts[-1]) is not None
+    def place(self) -> tuple[str, ...]:
+        """The folders and the stem, which tell it from files of the same name."""
+        return (*(self.path.resolve().parts[:-1] if self.path else self.parts[:-1]), self.stem)
+
+    @cached_property
+    def codec(self) -> str:
+        """The encoding. UTF-8 with stray bytes is UTF-8, so that reading it stops at them."""
+        if self.encoding:
+            return self.encoding
+        with self.open() as binary:
+            found = chardet.detect(
+                binary.read(ENCODING_WINDOW),
+                encoding_era=chardet.EncodingEra.MODERN_WEB,
+                max_bytes=ENCODING_WINDOW,
+            )
+            name = codecs.lookup(found["encoding"] or "ascii").name
+            if name.startswith(("utf-16", "utf-32")):
+                return name
+            if name.startswith(("utf", "ascii")):
+                return "utf-8"
+            binary.seek(0)
+            strays = Counter(
+                bool(stray)
+                for block in iter(partial(binary.read, 2**20), b"")
+                for stray in UTF_8_LETTER.findall(block)
+            )
+        if strays[False] >= strays[True]:
+            return "utf-8"
+        return name if found["confidence"] > 0.1 else "cp1252"  # a few accents tell too little
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
@@ -79,7 +109,13 @@ class File:
         try:
             yield
         except UnicodeError as error:
-            raise InputError(f"{self.name}: {error}. Name its encoding with --encoding.") from error
+            with self.open() as binary:
+                lines = enumerate(io.TextIOWrapper(binary, self.codec, "replace"), 1)
+                line = next((number for number, text in lines if "\ufffd" in text), 1)
+            raise InputError(
+                f"{self.name}, line {line}: a byte is not {self.codec}. Mend that line, or name "
+                "the file's encoding with --encoding."
+            ) from error
         except (OSError, EOFError, zlib.error, zipfile.BadZipFile, NotImplementedError) as error:
             raise InputError(f"{self.name} is damaged or unreadable: {error}") from error
 
@@ -87,15 +123,13 @@ class File:
     def stream(self) -> Iterator[IO[str]]:
         """The text, with line ends as they are."""
         with self.open() as binary:
-            head = binary.read(ENCODING_SAMPLE)
-            if len(head) == ENCODING_SAMPLE:  # end on a whole character, in UTF-16 too
-                head = head[: max(head.rfind(b" "), head.rfind(b"\n")) + 1]
-                head += b"\0" * (len(head) % 2)
-            encoding = self._decode(head)[1]
-        with self.open() as binary:
-            text = io.TextIOWrapper(binary, encoding, newline="")
-            if text.read(1) != "\ufeff":
-                text.seek(0)
+            text = io.TextIOWrapper(binary, self.codec, newline="")
+            start = text.read(1000)
+            if "\0\0" in start or start.count("\0") * 4 > len(start):
+                raise InputError(f"{self.name} is not text, or needs --encoding.")
+            text.seek(0)
+            if start[:1] == "\ufeff":
+                text.read(1)
             yield text
 
     def lines(self) -> Iterator[str]:
@@ -116,23 +150,20 @@ class File:
                     raise too_long(self.name)
             return bytes(data)
 
-    def text(self, telling: re.Pattern[bytes] | None = None) -> str:
-        """The whole text. In a large file, `telling` matches the parts that show its encoding."""
-        data = self.data()
-        with self._errors():
-            if telling is None:
-                return self._decode(data)[0].lstrip("\ufeff")
-            return data.decode(self._decode(b"".join(telling.findall(data)))[1])
+    def text(self) -> str:
+        """The whole text."""
+        with self.stream() as stream:
+            pieces = list(
+                islice(iter(partial(stream.read, 2**16), ""), LONGEST_RECORD // 2**16 + 2)
+            )
+        if sum(map(len, pieces)) > LONGEST_RECORD:
+            raise too_long(self.name)
+        return "".join(pieces)
 
-    def _decode(self, data: bytes) -> tuple[str, str]:
-        import ftfy
 
-        text, encoding = (
-            (data.decode(self.encoding), self.encoding) if self.encoding else ftfy.guess_bytes(data)
-        )
-        if "\0\0" in text[:1000] or text[:1000].count("\0") * 4 > len(text[:1000]):
-            raise InputError(f"{self.name} is not text, or is UTF-16 without a mark (--encoding).")
-        return text, encoding
+def readable(name: str) -> str:
+    """A file name without the bytes that are no characters."""
+    return name.encode("utf-8", "replace").decode()
 
 
 def _read_binary(path: Path) -> IO[bytes]:
@@ -155,7 +186,13 @@ def find(source: str | Path, encoding: str | None = None) -> list[File]:
             files = _members(path, encoding)
         elif path.is_file():
             return [
-                File(path.name, path.stat().st_size, partial(_read_binary, path), encoding, path)
+                File(
+                    readable(path.name),
+                    path.stat().st_size,
+                    partial(_read_binary, path),
+                    encoding,
+                    path,
+                )
             ]
         else:
             raise InputError(f"{source}: no such file or folder.")
@@ -183,9 +220,12 @@ def _walk(root: Path, encoding: str | None) -> Iterator[File]:
         for name in names:
             path = here / name
             if not NOT_DATA.match(name) and path.is_file():
-                readable = (prefix + name).encode("utf-8", "replace").decode()
                 yield File(
-                    readable, path.stat().st_size, partial(_read_binary, path), encoding, path
+                    readable(prefix + name),
+                    path.stat().st_size,
+                    partial(_read_binary, path),
+                    encoding,
+                    path,
                 )
 
 
@@ -194,20 +234,14 @@ def _members(path: Path, encoding: str | None) -> list[File]:
         archive = zipfile.ZipFile(path)
     except (zipfile.BadZipFile, UnicodeError, NotImplementedError) as error:
         raise InputError(f"{path} is truncated or is not a zip. Download it again.") from error
-    members = [m for m in archive.infolist() if not m.is_dir() and not NOT_DATA.search(m.filename)]
+    names = {m: re.sub(r"^(\.?/)+", "", m.filename.replace("\\", "/")) for m in archive.infolist()}
+    members = [m for m, name in names.items() if not m.is_dir() and not NOT_DATA.search(name)]
     if sum(member.file_size for member in members) > LARGEST_ARCHIVE:
         raise InputError(f"{path} unpacks past the limit of {LARGEST_ARCHIVE // 10**9} GB.")
     if any(member.flag_bits & 1 for member in members):
         raise InputError(f"{path} is encrypted. Unpack it first.")
     return [
-        File(
-            m.filename.replace("\\", "/"),
-            m.file_size,
-            partial(archive.open, m),
-            encoding,
-            None,
-            m.CRC,
-        )
+        File(names[m], m.file_size, partial(archive.open, m), encoding, None, m.CRC)
         for m in members
     ]
 

@@ -1,7 +1,6 @@
 """Build a database from a corpus."""
 
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
+from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
 
@@ -10,54 +9,43 @@ from duckdb import DuckDBPyConnection as Connection
 
 from sentpos.digests import digest
 from sentpos.errors import DatabaseError, InputError
-from sentpos.loader import columns, files
+from sentpos.loader import columns, files, repeats, sources
 from sentpos.loader.add import Addition, links
 from sentpos.loader.batch import Splitter
+from sentpos.loader.checks import summaries as checks
 from sentpos.loader.cstnews import store as cstnews_store
-from sentpos.loader.options import SAMPLE, LoadOptions
-from sentpos.loader.records import Cluster, Issues
-from sentpos.loader.sources import Sources, Texts
+from sentpos.loader.options import SAMPLE, LinkOptions, LoadOptions
+from sentpos.loader.plan import listed
+from sentpos.loader.plan.corpus import Reading
+from sentpos.loader.records import Cluster
 from sentpos.loader.store import Writer, write_origins
 from sentpos.progress import log
-from sentpos.schema import ddl, features, writer
+from sentpos.schema import features, inspection, writer
 from sentpos.schema.metadata import metadata, record_change, set_metadata
 from sentpos.text import language as languages
+from sentpos.text import sentences
 from sentpos.text.words import TOKENIZER, Vocabulary, parse_stop_list
 
-__all__ = ["Sources", "Texts", "confirm_same", "load"]
-
 LANGUAGE_SAMPLE = 100  # records
-DATE_FIELDS = ("field_published_at", "published", "publication_date", "date", "date_created")
 
 
-def fingerprint(sources: Sources) -> str:
-    """A hash of the files and options, which decide everything that a load stores."""
-    options = sources.options
-    chosen = {
-        key: [value]
-        if isinstance(value, str)
-        else value
-        if isinstance(value, bool)
-        else list(value)
-        for key, value in vars(replace(options, stop_words=None)).items()
-        if value
-    }
-    return digest(files.fingerprint(sources.files), files.fingerprint(_stop_files(options)), chosen)
-
-
-def load(connection: Connection, sources: Sources) -> None:
+def load(connection: Connection, reading: Reading) -> None:
     """Fill a new database."""
-    options, issues = sources.options, Issues()
-    reading = sources.read(issues)
-    head = list(islice(reading.clusters, LANGUAGE_SAMPLE))
-    language = _language(options.language or ("pt" if reading.cstnews else None), head)
-    stop_words = _stop_words(options, language)
+    options, issues = reading.options, reading.issues
+    clusters = reading.clusters()
+    if reading.plan.roles:
+        reading.plan.show()
+    head = list(islice(clusters, LANGUAGE_SAMPLE))
+    language = _language(reading, head)
+    stop_files = _stop_list(options)
+    stop_list = "\n".join(file.text() for source in stop_files for file in source.files)
+    stop_words = parse_stop_list(stop_list if stop_files else languages.stop_list(language))
+    writer.insert(connection, "stop_words", pl.DataFrame({"word": stop_words}))
     splitter = Splitter(language, issues)
-    store = Writer(connection, Vocabulary(language, stop_words))
-    with ThreadPoolExecutor(1) as pool:
-        source = pool.submit(fingerprint, sources)
-        store.write(splitter.batches(chain(head, reading.clusters)))
-    names = ", ".join(map(str, sources.paths))
+    store = Writer(connection, Vocabulary(language, stop_words), issues)
+    store.write(splitter.batches(chain(head, clusters)))
+    repeats.store(store, splitter)
+    names = listed(source.name for source in reading.sources)
     if not splitter.cluster_ids:
         raise InputError(f"{names} holds no source text.")
     if options.summaries and not splitter.last_summary:
@@ -66,48 +54,60 @@ def load(connection: Connection, sources: Sources) -> None:
             "To load sources alone, pass --no-summaries."
         )
     store.finish()
-    writer.insert(connection, "stop_words", pl.DataFrame({"word": stop_words}))
-    _type_fields(connection, issues)
+    columns.type_document_fields(connection, issues)
+    source, layout, first = _fingerprint(reading), files.layout(reading.files), reading.sources[0]
     set_metadata(
         connection,
-        corpus="CSTNews" if reading.cstnews else Path(sources.paths[0]).resolve().name,
+        corpus="CSTNews" if reading.cstnews else first.name,
         language=language,
         tokenizer=TOKENIZER,
         stop_list=digest(stop_words),
         records=splitter.records,
-        source=source.result(),
-        layout=files.layout(sources.files),
+        source=source,
+        layout=layout,
     )
-    record_change(
-        connection,
-        source.result(),
-        files.layout(sources.files),
-        options.summaries,
-        options.errata,
-        options.layers,
-    )
-    if Path(sources.paths[0]).resolve() == SAMPLE.resolve():
+    record_change(connection, source, layout)
+    if first.path and first.path.resolve() == SAMPLE.resolve():
         set_metadata(connection, corpus="the invented sample", sample="invented")
+    features.rebuild(connection)
     if reading.cstnews:
         cstnews_store.store(connection, reading.cstnews)
+        features.rebuild(connection)
+    elif not options.system_field:
+        repeats.refuse_unnamed_systems(connection, splitter)
+    if reading.plan.roles:
+        checks.check(connection, issues, insist=options.insist or bool(reading.cstnews))
     for file in reading.link_files:
-        links.add(Addition(connection, [file], issues))
-    features.rebuild(connection)
-    write_origins(
-        connection, sources.paths, sources.files + _stop_files(options), issues, is_addition=False
-    )
-    counts = ", ".join(
-        f"{connection.execute(f'select count(*) from _store.{table}').fetchall()[0][0]:,} {table}"
-        for table in ("clusters", "documents", "sentences", "summaries")
-    )
-    log.info("Loaded %s. Language: %s.", counts, language)
+        links.add(Addition(connection, [file], issues), LinkOptions(insist=options.insist))
+    write_origins(connection, reading.sources + stop_files, issues, is_addition=False)
+    if reading.plan.roles:
+        log.info("Loaded %s", inspection.outline(connection))
     issues.announce()
 
 
-def confirm_same(connection: Connection, sources: Sources, path: Path) -> None:
+def preview(reading: Reading) -> None:
+    """Print the plan and the first record as it would be stored."""
+    head = list(islice(reading.clusters(), LANGUAGE_SAMPLE))
+    language = _language(reading, head)
+    reading.plan.say("language", language)
+    reading.plan.show(_described(head[0], language) if head else [])
+
+
+def _described(cluster: Cluster, language: str) -> Iterator[tuple[str, object]]:
+    yield "id", cluster.id or 1
+    texts = [(f"document {n}", one.text) for n, one in enumerate(cluster.documents[:3], 1)]
+    for name, text in texts + [(one.set, one.text) for one in cluster.summaries[:12]]:
+        found = sentences.split(text, language).texts
+        yield name, f"{len(found):,} sentences: {' | '.join(found[:3])}"
+    for document in cluster.documents[:1]:
+        yield from [("title", document.title)] * bool(document.title)
+        yield from islice(document.fields.items(), 12)
+
+
+def confirm_same(connection: Connection, reading: Reading, path: Path) -> None:
     """Refuse unless the database was loaded from these files, in this order, with these options."""
-    facts, layout = metadata(connection), files.layout(sources.files)
-    if facts["source"] != fingerprint(sources) or facts.get("layout", layout) != layout:
+    facts, layout = metadata(connection), files.layout(reading.files)
+    if facts["source"] != _fingerprint(reading) or facts.get("layout", layout) != layout:
         raise DatabaseError(
             f"{path} already exists, and was loaded from other files, in another order or with "
             f"other options ({facts['corpus']}). Choose another file with --db, or pass --replace."
@@ -115,36 +115,22 @@ def confirm_same(connection: Connection, sources: Sources, path: Path) -> None:
     log.info("%s already holds these files.", path)
 
 
-def _stop_files(options: LoadOptions) -> list[files.File]:
-    return files.find(options.stop_words) if options.stop_words else []
+def _fingerprint(reading: Reading) -> str:
+    """A hash of the files and options. Stored databases and policies hold it, so its form stays."""
+    chosen = {k: [v] if isinstance(v, str) else v for k, v in reading.options.decisive.items()}
+    chosen.pop("stop_words", None)
+    last = {k: chosen.pop(k) for k in ("encoding", "summaries", "errata", "layers") if k in chosen}
+    stop_files = [file for source in _stop_list(reading.options) for file in source.files]
+    return digest(files.fingerprint(reading.files), files.fingerprint(stop_files), chosen | last)
 
 
-def _language(given: str | None, head: list[Cluster]) -> str:
-    if given:
-        return languages.normalize(given)
+def _stop_list(options: LoadOptions) -> list[sources.Source]:
+    return [sources.find(options.stop_words, None)] if options.stop_words else []
+
+
+def _language(reading: Reading, head: list[Cluster]) -> str:
+    if reading.options.language:
+        return languages.normalize(reading.options.language)
     texts = (cluster.documents[0].text for cluster in head if cluster.documents)
-    return languages.majority(t if isinstance(t, str) else " ".join(t) for t in texts)
-
-
-def _stop_words(options: LoadOptions, language: str) -> list[str]:
-    if options.stop_words:
-        return parse_stop_list("\n".join(file.text() for file in files.find(options.stop_words)))
-    return parse_stop_list(languages.stop_list(language))
-
-
-def _type_fields(connection: Connection, issues: Issues) -> None:
-    names = list(ddl.column_types(connection, "_store.fields"))[1:]
-    if not names:
-        return
-    typed = ", ".join(columns.typed(connection, "_store.fields", names, None, issues))
-    connection.execute(
-        f"create or replace table _store.fields as select document_key, {typed} from _store.fields"
-    )
-    comments = ddl.column_comments(connection) | dict.fromkeys(names, features.FIELD)
-    ddl.comment(connection, "table", "_store.fields", "A document's further fields.", comments)
-    types = ddl.column_types(connection, "_store.fields")
-    if date := next((name for name in DATE_FIELDS if types.get(name) == "TIMESTAMP"), None):
-        connection.execute(
-            f"update _store.documents set published_at = fields.{date} from _store.fields "
-            "where documents.document_key = fields.document_key"
-        )
+    sample = (text if isinstance(text, str) else " ".join(text[:300]) for text in texts)
+    return "pt" if reading.cstnews else languages.majority(sample)

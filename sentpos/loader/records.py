@@ -36,6 +36,8 @@ class Summary:
     document_id: str | None = None
     label: str | None = None
     origin: Origin | None = None  # if not its cluster's
+    fields: Row = field(default_factory=dict)
+    id: int | None = None  # once it is stored
 
 
 @dataclass(slots=True)
@@ -68,7 +70,13 @@ class Issues:
             kinds = ", ".join(f"{count:,} {kind}" for kind, count in counts.most_common())
             log.warning("Kept in load_issues: %s. `sentpos check` lists them.", kinds)
         for file, line, _, detail in self.rows if len(self.rows) <= 5 else ():
-            log.warning("  %s: %s", place(file or "", line), detail)
+            log.warning("  %s%s", f"{place(file, line)}: " if file else "", detail)
+
+
+def identity(documents: list[Document]) -> int:
+    """A hash that is equal for equal sources, however they are spaced."""
+    texts = (d.text if isinstance(d.text, str) else "".join(d.text) for d in documents)
+    return hash(tuple(text.encode().translate(None, b" \t\r\n") for text in texts))
 
 
 def place(file: str, line: int | None) -> str:

@@ -1,8 +1,8 @@
 """The one path from batches into the corpus tables."""
 
 import sys
-from collections import deque
-from collections.abc import Iterable, Sequence
+from collections import defaultdict, deque
+from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,15 +14,27 @@ from duckdb import DuckDBPyConnection as Connection
 from sentpos import progress
 from sentpos.loader import batch as batches
 from sentpos.loader import columns, overlaps
-from sentpos.loader.batch import Batch
-from sentpos.loader.files import File
-from sentpos.loader.records import Issues
+from sentpos.loader.batch import Batch, Splitter, Stored
+from sentpos.loader.checks import language
+from sentpos.loader.records import Issues, Summary
+from sentpos.loader.sources import Source
 from sentpos.schema import inputs, writer
 from sentpos.text.sentences import Sentences
 from sentpos.text.words import Vocabulary
 
 Tables = dict[str, pl.DataFrame]
 ISSUE = {"file": pl.String, "line": pl.Int32, "kind": pl.String, "detail": pl.String}
+STORED = """
+select cluster_key, summary_id, summary_set, document_key, summary_number,
+    list(text order by position)
+from _store.summaries inner join _store.summary_sentences using (summary_id)
+where cluster_key in (select unnest($keys)) and summary_set in (select unnest($sets))
+group by all order by summary_id
+"""
+DOCUMENTS = """
+select cluster_key, map(list(document_id), list(document_key)), sum(document_sentences)
+from _store.documents where cluster_key in (select unnest($keys)) group by all order by cluster_key
+"""
 
 
 class Tokenized(NamedTuple):
@@ -36,8 +48,10 @@ class Tokenized(NamedTuple):
 class Writer:
     """Tokenizes batches and stores them."""
 
-    def __init__(self, connection: Connection, vocabulary: Vocabulary) -> None:
-        self.connection, self.vocabulary = connection, vocabulary
+    def __init__(self, connection: Connection, vocabulary: Vocabulary, issues: Issues) -> None:
+        self.connection, self.vocabulary, self.issues = connection, vocabulary, issues
+        self._foreign = Issues()  # kept apart, as another thread finds them
+        connection.execute("create or replace temp table new_summary_fields (summary_id integer)")
         self._stored_words = len(vocabulary.words)
 
     def write(self, source: Iterable[Batch]) -> None:
@@ -60,11 +74,27 @@ class Writer:
             storing.shutdown(cancel_futures=True)
             sys.setswitchinterval(interval)
 
-    def write_summaries(self, batch: Batch) -> None:
-        """Store a batch of summaries whose clusters are already in the database."""
-        keys = sorted({row[1] for row in batch.summaries})
-        if not keys:
-            return
+    def add_summaries(self, grouped: Mapping[int, list[Summary]], splitter: Splitter) -> None:
+        """Store summaries by the keys of clusters that are already in the database."""
+        values = {"keys": list(grouped), "sets": list({s.set for g in grouped.values() for s in g})}
+        stored = defaultdict(list)
+        for key, *summary in self.connection.execute(STORED, values).fetchall():
+            stored[key].append(Stored(*summary))
+        clusters = self.connection.execute(DOCUMENTS, {"keys": values["keys"]}).fetchall()
+        for key, documents, size in progress.each(clusters, "Adding summaries", "clusters"):
+            origin = grouped[key][0].origin or ("", None)
+            splitter.add_summaries(grouped[key], key, documents, size, origin, stored[key])
+            splitter.batch.weight += 100 * size
+            if splitter.is_full():
+                self._write_summaries(splitter.take())
+        self._write_summaries(splitter.take())
+        if splitter.merged:
+            progress.log.warning(
+                f"{splitter.merged:,} summaries came again in other rows, and count once."
+            )
+
+    def _write_summaries(self, batch: Batch) -> None:
+        keys = sorted({row[1] for row in batch.summaries}) or [0]
         rows = pl.DataFrame(
             self.connection.sql(
                 "select cluster_key, document_key, position, content_words, words "
@@ -78,17 +108,20 @@ class Writer:
         self._store(Tokenized(tables, sources, summaries))
 
     def finish(self) -> None:
-        """Store the words that were new."""
+        """Store the words that were new, and the summaries' fields."""
+        self.issues.rows += self._foreign.rows
+        columns.store_summary_fields(self.connection, self.issues)
         writer.insert(
             self.connection, "_store.vocabulary", self.vocabulary.frame(self._stored_words)
         )
 
     def _store(self, batch: Tokenized) -> int:
         tables = batch.tables | overlaps.match(batch.sources, batch.summaries)
-        if "fields" in tables:
-            columns.widen(self.connection, "_store.fields", tables["fields"].columns)
         for name, rows in tables.items():
-            writer.insert(self.connection, f"_store.{name}", rows)
+            table = "temp.new_summary_fields" if name == "summary_fields" else f"_store.{name}"
+            if name.endswith("fields"):
+                columns.widen(self.connection, table, rows.columns)
+            writer.insert(self.connection, table, rows)
         return len(tables.get("documents", ()))
 
     def _tokenize(self, batch: Batch) -> Tokenized:
@@ -115,8 +148,8 @@ class Writer:
                 paragraph_sentence=in_paragraph
             ),
         }
-        if batch.fields:
-            tables["fields"] = columns.text_frame(batch.fields)
+        tables["fields"] = columns.text_frame(batch.fields)
+        language.note_others(sources.rows, batch.origins, self.vocabulary.language, self._foreign)
         return Tokenized(tables, sources, summaries)
 
     def _summaries(self, batch: Batch) -> tuple[Tables, overlaps.Side]:
@@ -126,6 +159,7 @@ class Writer:
         lengths = side.rows.group_by("summary_id", maintain_order=True).agg(pl.sum("word_count"))
         return {
             "summaries": summaries.drop("sentences").with_columns(lengths["word_count"]),
+            "summary_fields": columns.text_frame(batch.summary_fields),
             "summary_sentences": side.rows.drop("cluster_key", "document_key", "word_count"),
         }, side
 
@@ -147,17 +181,13 @@ class Writer:
 
 
 def write_origins(
-    connection: Connection,
-    paths: Sequence[str | Path],
-    found: Sequence[File],
-    issues: Issues,
-    *,
-    is_addition: bool,
+    connection: Connection, sources: Sequence[Source], issues: Issues, *, is_addition: bool
 ) -> None:
     """Store which files were read, and what was skipped or repaired."""
-    checksums: dict[Path, int | None] = {Path(path).expanduser(): None for path in paths}
-    checksums |= {file.path: file.checksum for file in found if file.path}
+    checksums: dict[Path, int | None] = {one.path: None for one in sources if one.path}
+    checksums |= {file.path: file.checksum for one in sources for file in one.files if file.path}
     rows = [inputs.row(path, crc, is_addition=is_addition) for path, crc in checksums.items()]
+    rows += [{"is_addition": is_addition, "name": ""} for one in sources if not one.path]
     writer.insert(connection, "_store.inputs", pl.DataFrame(rows, infer_schema_length=None))
     writer.insert(connection, "load_issues", _frame(issues.rows, ISSUE))
 

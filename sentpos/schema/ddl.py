@@ -6,6 +6,7 @@ from pathlib import Path
 
 from duckdb import DuckDBPyConnection as Connection
 
+MOST_COMMENTS = 100  # on one table; each copies its definition, which is slow for a wide one
 FOLDER = Path(__file__).parent
 OBJECT = re.compile(
     r"((?:^-- .*\n)+)create (?:or replace )?(table|view|macro) "
@@ -84,7 +85,7 @@ def comment(
         f"comment on column {name}.{quote(column)} is {literal(columns[column])}"
         for column in column_types(connection, name)
         if column in columns
-    ]
+    ][:MOST_COMMENTS]
     connection.execute(";".join(statements))
 
 

@@ -50,7 +50,7 @@ RESERVED = frozenset(
     summaries links axis bins""".split()
 )
 RESERVED_IN_SUMMARIES = frozenset(
-    "summary_id cluster_id document_id summary_set summary_number label word_count".split()
+    "summary_id cluster_id document_id summary_set summary_number word_count".split()
 )
 
 

@@ -6,6 +6,7 @@ from duckdb import DuckDBPyConnection as Connection
 
 from sentpos.errors import QueryError
 from sentpos.schema import ddl
+from sentpos.schema.metadata import metadata
 
 OBJECTS = """
 select table_name as name, comment from duckdb_tables() where schema_name = 'main' and not temporary
@@ -31,6 +32,21 @@ def columns(connection: Connection, name: str) -> list[tuple[str, str, str | Non
     if not rows:
         raise QueryError(f"no table '{name}'. The tables are: {', '.join(objects(connection))}.")
     return rows
+
+
+def outline(connection: Connection) -> str:
+    """What a database holds, in a line."""
+    counts = ", ".join(
+        f"{connection.execute(f'select count(*) from _store.{table}').fetchall()[0][0]:,} {table}"
+        for table in ("clusters", "documents", "sentences", "summaries")
+    )
+    rows = connection.execute("select summary_set, size, methods from summary_sets").fetchall()
+    sets = [f"{name} ({', '.join([f'{size:,}', *methods])})" for name, size, methods in rows]
+    more = f" and {len(sets) - 12} more" * (len(sets) > 12)
+    return (
+        f"{counts}. Language: {metadata(connection)['language']}."
+        + f" Sets: {', '.join(sets[:12])}{more}." * bool(sets)
+    )
 
 
 def violations(connection: Connection) -> list[tuple[str, int]]:

@@ -53,13 +53,13 @@ create table if not exists _store.documents (
     keyword_keys integer[]  -- Word keys of its topic keywords, without stop words.
 );
 
--- A record whose sources repeat an earlier one's, and so were stored once.
-create table if not exists _store.repeats (
+-- A document of a record, for a source that came in several records and was stored once.
+create table if not exists _store.records (
     record integer not null,
-    cluster_id varchar,  -- The id that this record gave its cluster.
-    document_id varchar,  -- The id that it gave a document.
-    cluster_key integer not null,
-    document_key integer not null
+    cluster_id varchar not null,
+    document_id varchar not null,  -- The id that this record gave the document.
+    document_key integer not null,
+    summary_ids integer[]  -- The summaries that the record brought.
 );
 
 -- A document's further fields, one column each.
@@ -91,7 +91,6 @@ create table if not exists _store.summaries (
     summary_number integer not null,  -- Its place among its cluster's summaries of that set.
     label varchar,  -- What the corpus calls it, such as human2.
     word_count integer not null,
-    record integer,  -- The record that it came in, if that repeats another's source.
     order_key integer  -- The shuffled order that its writer saw; null for the original.
 );
 

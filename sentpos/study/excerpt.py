@@ -40,7 +40,8 @@ chosen as (
     where cost <= $budget
     qualify sum(cost) over (order by draw) <= $budget
 )
-select *, row_number() over (order by document_key, position) - 1 as _number
+select {columns}, cluster_id, title, text,
+    row_number() over (order by document_key, position) - 1 as _number
 from sentence_features semi join chosen using (cluster_key)
 """
 SCORES = """
@@ -78,11 +79,12 @@ def excerpt(connection: Connection, curves: Curves) -> dict[str, Any]:
     """The clusters, with their sentences' scores, groups and places by number in the sample."""
     per_sentence = 45 + 4 * len(curves.series)
     values = {"seed": str(SEED), "most": CANDIDATES, "budget": MOST_BYTES}
-    connection.execute(CHOOSE, values | {"per_sentence": per_sentence})
-    groups = "".join(f", {ddl.quote(name)}::varchar" for name in curves.groupings)
+    groups = ", ".join(f"{ddl.quote(name)}::varchar" for name in curves.groupings)
+    chosen = CHOOSE.format(columns=f"{compose.CORE}, [{groups}]::varchar[] as _groups")
+    connection.execute(chosen, values | {"per_sentence": per_sentence})
     rows = connection.execute(
-        f"select position, cluster_key, cluster_id, document_key, document_id, title, text "
-        f"{groups} from temp.sampled order by _number"
+        "select position, cluster_key, cluster_id, document_key, document_id, title, text, "
+        "_groups from temp.sampled order by _number"
     ).fetchall()
     clusters = _clusters(connection, rows, with_text=curves.with_text)
     scores: dict[str, Any] = defaultdict(dict)
@@ -98,7 +100,7 @@ def excerpt(connection: Connection, curves: Curves) -> dict[str, Any]:
         "size": len(clusters),
         "of": connection.execute("select count(*) from clusters").fetchall()[0][0],
         "clusters": clusters,
-        "groups": {name: [row[n] for row in rows] for n, name in enumerate(curves.groupings, 7)},
+        "groups": {name: [row[-1][n] for row in rows] for n, name in enumerate(curves.groupings)},
         "places": {axis: _places(connection, axis) for axis in curves.axes},
         "scores": scores,
         "provenance": provenance,

@@ -18,6 +18,7 @@ NOT_PROSE = re.compile(r"NEWLINE_CHAR|[^\w .,'\u0300-\u1fff]")
 SHORTEST_VOTE = 100  # characters; shorter texts are judged together
 SMALLEST_MAJORITY = 0.8
 LEAST_CONFIDENCE = 0.6
+NATIVE_STOP_SHARE = 0.33  # text with this many of a language's stop words is in that language
 
 
 def normalize(language: str) -> str:

@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from duckdb import DuckDBPyConnection as Connection
 
 from sentpos.errors import InputError
-from sentpos.loader import files, store
+from sentpos.loader import files, sources, store
 from sentpos.loader.files import File
+from sentpos.loader.options import AddOptions
 from sentpos.loader.records import Issues
 from sentpos.schema.database import Database
 from sentpos.schema.metadata import record_change
@@ -21,6 +22,7 @@ class Addition(NamedTuple):
     connection: Connection
     files: list[File]
     issues: Issues
+    name: str | None = None  # of what the user named, unless that is data in memory
 
     @property
     def file(self) -> File:
@@ -31,17 +33,18 @@ class Addition(NamedTuple):
 
 
 @contextmanager
-def adding(
-    database: Database, source: str | Path, encoding: str | None, *options: object
-) -> Iterator[Addition]:
-    """A transaction that adds files, and records them with their issues."""
-    found, issues = files.find(source, encoding), Issues()
-    if not found:
-        raise InputError(f"{source} holds no files.")
-    with database.change() as connection:
-        yield Addition(connection, found, issues)
-        store.write_origins(connection, [source], found, issues, is_addition=True)
-        record_change(
-            connection, Path(source).resolve().name, files.layout(found), encoding, *options
+def adding(database: Database, given: Any, options: AddOptions, *what: str) -> Iterator[Addition]:
+    """A transaction that adds files and records them. In a dry run it can only read."""
+    source, issues = sources.find(given, options.encoding), Issues()
+    if not source.files:
+        raise InputError(f"{given} holds no files.")
+    with database.read() if options.dry_run else database.change() as connection:
+        yield Addition(
+            connection, source.files, issues, Path(source.name).stem if source.path else None
         )
-    issues.announce()
+        if not options.dry_run:
+            store.write_origins(connection, [source], issues, is_addition=True)
+            record_change(
+                connection, source.name, files.layout(source.files), options.decisive, *what
+            )
+            issues.announce()

@@ -2,33 +2,22 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Generic, NamedTuple, TypeVar
 
 from duckdb import DuckDBPyConnection as Connection
 
 from sentpos.errors import InputError
+from sentpos.loader import names
 from sentpos.loader.columns import as_text
-from sentpos.loader.records import Row
+from sentpos.loader.files import File
+from sentpos.loader.options import AddOptions
+from sentpos.loader.plan import Plan, fields
+from sentpos.loader.plan.table import Table
+from sentpos.loader.records import Issues, Row
 
 T = TypeVar("T")
-
-ALIASES = {
-    "document_id": "document doc doc_id document_id_a document_id_1 source_document_id",
-    "cluster_id": "cluster id",
-    "document_order": "document_number",
-    "position": "sentence sentence_number sentence_position document_position source_position "
-    "source_sentence position_a position_1",
-    "start": "document_start source_start start_char char_start begin",
-    "end": "document_end source_end end_char char_end",
-    "summary_position": "summary_sentence",
-    "summary_start": "",
-    "summary_end": "",
-    "target_document_id": "target_document other_document_id document_id_b document_id_2",
-    "target_position": "target_sentence other_position position_b position_2",
-}
-KEY_NAMES = {name for key, others in ALIASES.items() for name in (key, *others.split())}
 
 # A span lies on a sentence if they share three characters, so a stray space or stop does not count.
 SPAN_ON_SENTENCE = """
@@ -78,12 +67,32 @@ class Keys:
             "select document_key, document_id, cluster_key, document_order, document_sentences, "
             "cluster_documents from _store.documents"
         ).fetchall()
-        self.documents = Index((row[1], DocumentRow(*row)) for row in rows)
-        self.clusters: Index[int] = Index(
-            connection.execute("select cluster_id, cluster_key from _store.clusters").fetchall()
+        by_key = {row[0]: DocumentRow(*row) for row in rows}
+        # A source that came in several records answers to the ids of them all.
+        self.records = connection.execute(
+            "select record, cluster_id, document_id, document_key, summary_ids from _store.records "
+            "order by record"
+        ).fetchall()
+        clusters = connection.execute(
+            "select record, cluster_id, cluster_key from _store.clusters"
+        ).fetchall()
+        clusters = [
+            (n, name, by_key[key].cluster_key) for n, name, _, key, _ in self.records
+        ] + clusters
+        self.by_record: dict[int, int] = {record: key for record, _, key in clusters}
+        self.clusters: Index[int] = Index((name, key) for _, name, key in clusters)
+        aliases = [(name, by_key[key]) for _, _, name, key, _ in self.records]
+        self.documents = Index([*aliases, *((one.id, one) for one in by_key.values())])
+        self.are_numbered = all(name == str(record) for record, name, _ in clusters)
+        self._by_order = {(one.cluster_key, one.order): one for one in by_key.values()}
+        self._lone = {one.cluster_key: one for one in by_key.values() if one.cluster_documents == 1}
+
+    def is_whole_cluster(self, document: DocumentRow) -> bool:
+        """Whether a document stands alone under its cluster's id."""
+        return (
+            document.cluster_documents == 1
+            and self.clusters.get(document.id) == document.cluster_key
         )
-        self._by_order = {(d.cluster_key, d.order): d for d in self.documents.exact.values()}
-        self._lone = {d.cluster_key: d for d in self._by_order.values() if d.cluster_documents == 1}
 
     def document(self, row: Row, place: str) -> DocumentRow:
         """The document that a row names by id, by cluster and order, or by a lone cluster."""
@@ -105,13 +114,31 @@ class Keys:
         return found
 
 
-def renaming(names: Collection[str]) -> dict[str, str]:
-    """The key names that a file's own field names stand for."""
-    result = {}
-    for key, others in ALIASES.items():
-        if found := next((name for name in (key, *others.split()) if name in names), None):
-            result[found] = key
-    return result
+class KeyedTable:
+    """A table of links or annotations, whose rows name sentences by some of the `wanted` keys."""
+
+    def __init__(self, file: File, wanted: Sequence[str]) -> None:
+        self.table = Table(file, (name for key in wanted for name in names.KEYS[key]))
+        self.keys = fields.keys(self.table, wanted)
+
+    def rows(self, issues: Issues) -> Iterator[tuple[int, str, Row]]:
+        """Each row's line and place, and the row with its keys under their proper names."""
+        rename = {name: key for key, name in self.keys.items()}
+        for line, row in self.table.rows(issues):
+            yield (
+                line,
+                f"{self.table.file.name}, line {line}",
+                {rename.get(k, k): v for k, v in row.items()},
+            )
+
+    def show(self, plan: Plan, rest: str, options: AddOptions) -> None:
+        """Show the plan, in which the fields that are no keys have the role `rest`."""
+        plan.say("keys", *(name + f" as {key}" * (name != key) for key, name in self.keys.items()))
+        plan.say(
+            "sentences", *[f"count from {int(not options.zero_based)}"] * ("position" in self.keys)
+        )
+        plan.say(rest, *(name for name in self.table.names if name not in self.keys.values()))
+        plan.show(next(self.rows(Issues()))[2].items() if options.dry_run else None)
 
 
 def integer(row: Row, name: str, place: str) -> int:

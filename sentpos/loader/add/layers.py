@@ -5,11 +5,13 @@ import re
 from duckdb import DuckDBPyConnection as Connection
 
 from sentpos.errors import DatabaseError, InputError
-from sentpos.loader import columns
+from sentpos.loader import columns, names
 from sentpos.loader.add import Addition, keys
 from sentpos.loader.add.keys import Keys, UnmatchedError
+from sentpos.loader.checks import annotations
 from sentpos.loader.files import File
-from sentpos.loader.formats import fields, tables
+from sentpos.loader.options import AddOptions
+from sentpos.loader.plan import Plan, listed
 from sentpos.loader.records import Issues, Row
 from sentpos.progress import log
 from sentpos.schema import ddl, features, writer
@@ -37,11 +39,14 @@ where {ON_SENTENCE}
 """
 
 
-def add(addition: Addition, name: str, *, zero_based: bool, replace: bool) -> None:
+def add(addition: Addition, name: str, options: AddOptions) -> None:
     """Store the layer as the table `name`."""
     connection, file, issues = addition.connection, addition.file, addition.issues
-    _make_room(connection, name, replace=replace)
-    kind, rows = _read(connection, file, issues, zero_based=zero_based)
+    kind, given = _plan(file, name, options)
+    if options.dry_run:
+        return
+    _make_room(connection, name, replace=options.replace)
+    rows = _read(connection, kind, given, issues, zero_based=options.zero_based)
     frame = columns.text_frame(rows).with_row_index("_row")
     own = [
         c
@@ -59,6 +64,8 @@ def add(addition: Addition, name: str, *, zero_based: bool, replace: bool) -> No
         issues.add(file.name, line, "unmatched-key", "the span lies on no sentence; left out")
     if len(lost) == len(rows):
         raise InputError(f"no span in {file.name} lies on a sentence.")
+    if quoted := next((column for column in names.SENTENCE_TEXT if column in own), None):
+        annotations.layer(connection, file.name, quoted, issues, insist=options.insist)
     key_columns = [
         f'"{column}"' if column.endswith("_id") else f'"{column}"::integer as "{column}"'
         for column in dict.fromkeys(["document_id", "position", *KEY_COLUMNS[kind]])
@@ -96,12 +103,10 @@ def _make_room(connection: Connection, name: str, *, replace: bool) -> None:
         raise DatabaseError(f"the name {name} is taken in this database. Choose another.")
 
 
-def _read(
-    connection: Connection, file: File, issues: Issues, *, zero_based: bool
-) -> tuple[str, list[Row]]:
-    _, names, rows = fields.peek(tables.read(file, keys.KEY_NAMES, issues), file)
-    rename = keys.renaming(names)
-    given = set(rename.values())
+def _plan(file: File, name: str, options: AddOptions) -> tuple[str, keys.KeyedTable]:
+    wanted = ["document_id", "cluster_id", "document_order", *KEY_COLUMNS["pair"], "start", "end"]
+    table = keys.KeyedTable(file, wanted)
+    given = set(table.keys)
     kind = "sentence" if "position" in given else "span"
     if {"position", "target_position"} <= given:
         kind = "pair"
@@ -109,16 +114,23 @@ def _read(
         kind == "span" and not {"start", "end"} <= given
     ):
         raise InputError(
-            f"{file.name} has the fields {', '.join(names)}. A layer needs document_id with "
-            "position, or with start and end; a pair adds target_document_id and target_position."
+            f"{file.name} has the fields {listed(table.table.names, 800)}. A layer needs "
+            "document_id with position, or with start and end; a pair adds target_document_id "
+            "and target_position."
         )
-    used = {"document_id", *KEY_COLUMNS[kind]} | (
-        set() if "document_id" in given else {"cluster_id", "document_order"}
-    )
-    rename = {own: key for own, key in rename.items() if key in used}
-    index, result = Keys(connection), []
-    for line, raw in rows:
-        row, place = {rename.get(k, k): v for k, v in raw.items()}, f"{file.name}, line {line}"
+    used = {*KEY_COLUMNS[kind], *(["document_id"] if "document_id" in given else wanted[1:3])}
+    table.keys = {key: field for key, field in table.keys.items() if key in used}
+    plan = Plan()
+    plan.say("layer", f"{file.name}, as the {kind} layer {name}")
+    table.show(plan, "kept", options)
+    return kind, table
+
+
+def _read(
+    connection: Connection, kind: str, table: keys.KeyedTable, issues: Issues, *, zero_based: bool
+) -> list[Row]:
+    index, file, result = Keys(connection), table.table.file, []
+    for line, place, row in table.rows(issues):
         try:
             document = index.document(row, place)
             if kind == "span":
@@ -134,7 +146,7 @@ def _read(
         except UnmatchedError as reason:
             issues.add(file.name, line, "unmatched-key", f"{reason}; left out")
             continue
-        for key in used & {"cluster_id", "document_order"}:
+        for key in table.keys.keys() & {"cluster_id", "document_order"}:
             row.pop(key, None)
         result.append(row | {"document_id": document.id, "_key": document.key, "_line": line})
     if not result:
@@ -142,7 +154,7 @@ def _read(
             f"no row of {file.name} fits this database. Line {issues.rows[-1][1]}: "
             f"{issues.rows[-1][3]}."
         )
-    return kind, result
+    return result
 
 
 def _sentence(row: Row, name: str, document: keys.DocumentRow, place: str, zero_based: bool) -> int:

@@ -2,15 +2,19 @@
 
 import math
 from collections import defaultdict
+from typing import NamedTuple
 
 import polars as pl
 from duckdb import DuckDBPyConnection as Connection
 
 from sentpos.errors import DatabaseError, InputError
+from sentpos.loader import names
 from sentpos.loader.add import Addition, keys
 from sentpos.loader.add.keys import Keys, UnmatchedError
+from sentpos.loader.checks import annotations
 from sentpos.loader.columns import as_text
-from sentpos.loader.formats import fields, tables
+from sentpos.loader.options import LinkOptions
+from sentpos.loader.plan import Plan, listed
 from sentpos.loader.records import Row
 from sentpos.progress import log
 from sentpos.queries.engine import sets
@@ -21,6 +25,12 @@ STAGED = {"line": pl.Int32, "method": pl.String, "score": pl.Float64} | dict.fro
     ["summary_id", "document_key", "summary_from", "summary_to", "source_from", "source_to"],
     pl.Int32,
 )
+SUMMARIES = """
+select summary_id, summary_set, summaries.cluster_key, document_key, summary_number, cluster_id,
+    document_id
+from _store.summaries inner join _store.clusters using (cluster_key)
+left join _store.documents using (document_key) order by summary_id
+"""
 RESOLVE = """
 create or replace temp table resolved as
 select staged.row, staged.method, staged.summary_id, summary.position as summary_position,
@@ -32,35 +42,38 @@ where {summary_side} and {source_side}
 """
 
 
-def add(
-    addition: Addition,
-    method: str = "manual",
-    summaries: str | None = None,
-    zero_based: bool = False,
-    complete: bool = False,
-    *,
-    replace: bool = False,
-) -> None:
+def add(addition: Addition, options: LinkOptions) -> None:
     """Store the file's links, and mark the summaries that it names as examined."""
     connection, file, issues = addition.connection, addition.file, addition.issues
-    _, names, rows = fields.peek(tables.read(file, keys.KEY_NAMES, issues), file)
-    rename = keys.renaming(names)
-    given = set(rename.values())
+    table = keys.KeyedTable(file, [key for key in names.KEYS if not key.startswith("target")])
+    given = set(table.keys)
     spans = {side: {f"{side}start", f"{side}end"} <= given for side in ("summary_", "")}
-    if not given & {"document_id", "cluster_id"} or not all(
+    if not given & {"document_id", "cluster_id", "summary_id"} or not all(
         is_span or f"{side}position" in given for side, is_span in spans.items()
     ):
         raise InputError(
-            f"{file.name} has the fields {', '.join(names)}. Links need document_id (or cluster_id "
-            "and document_order), position (or document_start and document_end), and "
-            "summary_position (or summary_start and summary_end)."
+            f"{file.name} has the fields {listed(table.table.names, 800)}. Links need document_id "
+            "(or cluster_id and document_order), position (or document_start and document_end), "
+            "and summary_position (or summary_start and summary_end)."
         )
-    index, finder = Keys(connection), _Summaries(connection, summaries)
-    staged = []
-    for line, raw in rows:
-        row, place = {rename.get(k, k): v for k, v in raw.items()}, f"{file.name}, line {line}"
+    index = Keys(connection)
+    finder, plan = _Summaries(connection, index, options.summaries), Plan()
+    plan.say("links", file.name)
+    plan.say(
+        "set",
+        (table.keys.get("summary_id") and "that of each summary_id")
+        or (
+            f"each row's {table.keys['summary_set']}" if "summary_set" in given else finder.default
+        ),
+    )
+    plan.say("method", "each row's method" if "method" in given else options.method)
+    table.show(plan, "ignored", options)
+    if options.dry_run:
+        return
+    method, zero_based, staged = options.method, options.zero_based, []
+    for line, place, row in table.rows(issues):
         try:
-            document = index.document(row, place)
+            document = index.document(finder.with_cluster(row, place), place)
             link = [line, as_text(row.get("method")) or method, _score(row, place)]
             link += [finder.find(row, document, place), document.key]
             for side, is_span in spans.items():
@@ -94,7 +107,9 @@ def add(
             f"no link in {file.name} fits this database. Line {issues.rows[-1][1]}: "
             f"{issues.rows[-1][3]}."
         )
-    log.info(f"Added {_store(connection, complete=complete, replace=replace):,} links.")
+    count = _store(connection, complete=options.complete, replace=options.replace)
+    annotations.links(connection, file.name, issues, insist=options.insist)
+    log.info(f"Added {count:,} links.")
 
 
 def _on(side: str, is_span: bool) -> str:
@@ -141,35 +156,79 @@ def _store(connection: Connection, *, complete: bool, replace: bool) -> int:
     )
 
 
+class _Summary(NamedTuple):
+    id: int
+    set: str
+    cluster_key: int
+    document_key: int | None
+    number: int
+    cluster_id: str
+    document_id: str | None
+
+
 class _Summaries:
     """Finds the summary that a row means."""
 
-    def __init__(self, connection: Connection, chosen: str | None) -> None:
-        self.default = sets.named(connection, chosen)[0].name
-        self.known: dict[tuple[str, int], list[tuple[int, int | None, int]]] = defaultdict(list)
-        for name, cluster, *summary in connection.execute(
-            "select summary_set, cluster_key, summary_id, document_key, summary_number from "
-            "_store.summaries"
-        ).fetchall():
-            self.known[name, cluster].append((summary[0], summary[1], summary[2]))
+    def __init__(self, connection: Connection, index: Keys, chosen: str | None) -> None:
+        self.chosen, self.default = chosen, sets.named(connection, chosen)[0].name
+        self.sets = keys.Index((name, name) for name in sets.listed(connection))
+        self.by_id = {row[0]: _Summary(*row) for row in connection.execute(SUMMARIES).fetchall()}
+        self.by_cluster: dict[tuple[str, int], list[_Summary]] = defaultdict(list)
+        for one in self.by_id.values():
+            self.by_cluster[one.set, one.cluster_key].append(one)
+        self.by_record: dict[str, set[int]] = defaultdict(set)
+        for _, cluster, document, _, ids in index.records:
+            for name in (cluster, document):
+                self.by_record[name].update(ids or ())
+
+    def with_cluster(self, row: Row, place: str) -> Row:
+        """A row that names only its summary also names what that summarizes."""
+        if "document_id" in row or "cluster_id" in row:
+            return row
+        summary = self._by_id(row, place)
+        return row | {"cluster_id": summary.cluster_id, "document_id": summary.document_id}
+
+    def _by_id(self, row: Row, place: str) -> _Summary:
+        if summary := self.by_id.get(keys.integer(row, "summary_id", place)):
+            return summary
+        raise UnmatchedError(f"no summary {row['summary_id']}")
 
     def find(self, row: Row, document: keys.DocumentRow, place: str) -> int:
-        name = as_text(row.get("summary_set")) or self.default
-        number = (
-            keys.integer(row, "summary_number", place)
-            if as_text(row.get("summary_number"))
-            else None
-        )
+        given = as_text(row.get("summary_set"))
+        name = self.sets.get(given) or given or self.chosen
+        if self.chosen not in {None, name}:
+            raise InputError(f"{place}: the set is {name}, but --summaries is {self.chosen}.")
+        if as_text(row.get("summary_id")):
+            summary = self._by_id(row, place)
+            if (
+                summary.cluster_key != document.cluster_key
+                or name not in {None, summary.set}
+                or (summary.document_key not in {None, document.key})
+            ):
+                raise InputError(
+                    f"{place}: summary {summary.id} is the {summary.set} summary of "
+                    f"{summary.document_id or summary.cluster_id}. If summary_id is the file's own "
+                    "number and not that of the table summaries, rename that field."
+                )
+            return summary.id
+        name = name or self.default
         found = [
-            summary_id
-            for summary_id, only, its_number in self.known[name, document.cluster_key]
-            if only in {None, document.key} and number in {None, its_number}
+            s
+            for s in self.by_cluster[name, document.cluster_key]
+            if s.document_key in {None, document.key}
         ]
+        numbered = {one.number: one for one in found}
+        # Of a source that came under several ids, each id means the summaries that it brought.
+        own = self.by_record.get(as_text(row.get("cluster_id") or row.get("document_id")) or "", ())
+        if brought := [one for one in found if one.id in own]:
+            found, numbered = brought, numbered | dict(enumerate(brought, 1))
+        if as_text(row.get("summary_number")):
+            found = list(filter(None, [numbered.get(keys.integer(row, "summary_number", place))]))
         if len(found) > 1:
             raise InputError(
-                f"{place}: the cluster has {len(found)} {name} summaries. Add a "
-                "summary_number field."
+                f"{place}: the cluster has {len(found)} {name} summaries. Add a summary_number "
+                "field."
             )
         if not found:
             raise UnmatchedError(f"document {document.id} has no such {name} summary")
-        return found[0]
+        return found[0].id

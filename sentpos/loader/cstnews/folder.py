@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from ftfy import guess_bytes
 from ftfy.fixes import fix_c1_controls
 
 from sentpos.errors import InputError
@@ -67,9 +68,11 @@ class Folder:
         self.issues.add(file.name, None, "unplaced-unit", f"{unit} matches no sentence")
 
 
-def text_of(file: File, telling: re.Pattern[bytes] | None = None) -> str:
+def text_of(file: File) -> str:
     """A file's text, with the control characters that stand for quotes and dashes put right."""
-    text = file.text(telling).replace("\r\n", "\n").replace("\r", "\n")
+    # The corpus mixes UTF-8 and Windows-1252, and no other encodings need telling apart.
+    text = file.text() if file.encoding else guess_bytes(file.data())[0].lstrip("\ufeff")
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
     return fix_c1_controls(text) if any(char in text for char in C1_PUNCTUATION) else text
 
 

@@ -10,7 +10,6 @@ from sentpos.loader.cstnews.folder import Folder, Rows, text_of
 from sentpos.loader.files import File
 
 PARSE = re.compile(r'<s id="s([0-9]{1,6})"[^\n]*? text="([^\n]*)">')
-SENTENCE_LINES = re.compile(rb"<s .*")  # every word is in one, and they are 3% of the file
 TOKEN_COLUMNS = ("node", "word", "lemma", "part_of_speech", "morphology", "semantic_class")
 TOKEN = re.compile(
     r'<t id="(\w+)" word="(.*?)" lemma="(.*?)" pos="([^"]*)" morph="([^"]*)" sem="([^"]*)"'
@@ -24,7 +23,7 @@ LISTED = ("syntax_tokens", "syntax_phrases", "syntax_edges")
 def read(folder: Folder, file: File) -> Rows:
     """Parses, tokens, phrases and edges. A title's have no position."""
     document, is_title = folder.document_of(file), "titulo" in file.stem.lower()
-    parts = PARSE.split(text_of(file, SENTENCE_LINES))
+    parts = PARSE.split(text_of(file))
     texts = [html.unescape(text) for text in parts[2::3]]
     spans = [(None, None)] * len(texts) if is_title else folder.place(file, texts)
     if any(re.search("Ã[\xa0-\xbf]|ï¿", text) for text in texts):

@@ -1,1 +1,1 @@
-"""One reader per format."""
+"""One reader for each format. They yield plain records."""

@@ -6,10 +6,9 @@ from dataclasses import dataclass, field
 
 from sentpos.errors import InputError
 from sentpos.loader.files import File
-from sentpos.loader.formats.conventions import split_named_by
-from sentpos.loader.formats.tables import field_name
+from sentpos.loader.formats.paths import field_name
+from sentpos.loader.names import split_named_by
 from sentpos.loader.records import REFERENCE, Cluster, Document, Issues, Summary
-from sentpos.schema.features import RESERVED
 
 COMMENT = re.compile(r"#\s*([^=]*?)\s*(?:=\s*(.*))?$", re.S)
 AUTHOR = re.compile(r"\(([\w.:/-]+(?:; *\w+)?)\)\s+")
@@ -86,8 +85,7 @@ def _cluster(draft: _Draft, file: File, issues: Issues) -> Cluster:
     names = [name for name in draft.meta if re.fullmatch(r"summary_?\d*", name)]
     summaries = [_summary(draft.meta.pop(name)) for name in names]
     category = draft.meta.pop("genre", None)
-    fields = {f"field_{key}" if key in RESERVED else key: v for key, v in draft.meta.items()}
-    document = Document(texts[heading:], title=title, paragraphs=paragraphs, fields=fields)
+    document = Document(texts[heading:], title=title, paragraphs=paragraphs, fields=draft.meta)
     return Cluster(
         draft.id, [document], summaries, file.name, draft.line, category, split_named_by(file)
     )

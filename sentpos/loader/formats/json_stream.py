@@ -2,11 +2,13 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from itertools import chain, islice
 from typing import IO, Any
 
 from sentpos.errors import InputError
 from sentpos.loader.files import LONGEST_RECORD, File, too_long
+from sentpos.loader.formats.paths import as_items, field_name
 from sentpos.loader.records import Issues, Row
 
 DECODER = json.JSONDecoder(
@@ -15,18 +17,22 @@ DECODER = json.JSONDecoder(
 BETWEEN = re.compile(r"[\s,\ufeff]*")
 HALF = re.compile(r"\\u[dD][89a-fA-F]")
 BLOCK = 2**20
+WRAPPERS = "data records rows examples items train validation dev val test".split()
 
 
-def read(file: File, issues: Issues) -> Iterator[tuple[int, Row]]:
+def read(file: File, wanted: Collection[str], issues: Issues) -> Iterator[tuple[int, Row]]:
     """Each record, with the line on which it starts."""
     with file.stream() as stream:
-        for line, value, has_escapes in _values(stream, file.name):
+        values = _values(stream, file.name)
+        head = list(islice(values, 2))
+        for line, value, has_escapes, in_array in chain(head, values):
             if has_escapes:  # half a surrogate pair is valid JSON, but not text
                 text = json.dumps(value, ensure_ascii=False)
                 if (clean := text.encode("utf-8", "replace").decode()) != text:
                     issues.add(file.name, line, "broken-character", "half a character became '?'")
                     value = json.loads(clean)
-            for record in _unwrap(value) if line == 1 else [value]:
+            is_alone = len(head) == 1 and not in_array
+            for record in _unwrap(value, wanted, file, issues) if is_alone else [value]:
                 if not isinstance(record, dict):
                     raise InputError(
                         f"{file.name}, line {line}: expected an object with named fields."
@@ -34,7 +40,7 @@ def read(file: File, issues: Issues) -> Iterator[tuple[int, Row]]:
                 yield line, record
 
 
-def _values(stream: IO[str], name: str) -> Iterator[tuple[int, Any, bool]]:
+def _values(stream: IO[str], name: str) -> Iterator[tuple[int, Any, bool, bool]]:
     text, start, line, in_array, has_halves = "", 0, 1, False, False
     while True:
         gap = BETWEEN.match(text, start)
@@ -60,22 +66,34 @@ def _values(stream: IO[str], name: str) -> Iterator[tuple[int, Any, bool]]:
             raise InputError(
                 f"{name}, line {line}: the record is not valid JSON ({error.msg})."
             ) from error
-        yield line, value, has_halves and HALF.search(text, start, end) is not None
+        yield line, value, has_halves and HALF.search(text, start, end) is not None, in_array
         if text.find("\n", start, end) >= 0:  # quicker than counting, and rare
             line += text.count("\n", start, end)
         start = end
 
 
-def _unwrap(value: Any) -> list[Any]:
-    """The records of {"data": [...]}, of {id: record}, and of pandas's {column: {index: cell}}."""
+def _unwrap(value: Any, wanted: Collection[str], file: File, issues: Issues) -> list[Any]:
+    """The records of a file's one object: {"data": [...]}, {id: record}, or columns of cells."""
     if not isinstance(value, dict) or not value:
         return [value]
-    for key in ("data", "records", "rows", "examples", "items"):
-        if isinstance(value.get(key), list):
-            return list(value[key])
+    names = {field_name(name) for name in value}
+    lists = {k: v for k, v in value.items() if k in WRAPPERS and isinstance(v, list) and v}
+    if lists and not names & {*wanted} - {*lists, "id", "source"}:
+        for name in [name for name in value if name not in lists]:
+            issues.add(file.name, None, "skipped-field", f"'{name}' lies beside the records")
+        if isinstance(value.get("columns"), list):  # pandas's orient="split"
+            return [dict(zip(value["columns"], row, strict=False)) for row in lists.get("data", ())]
+        return [
+            {"split": name} | row if isinstance(row, dict) and name in WRAPPERS[5:] else row
+            for name, rows in lists.items()
+            for row in rows
+        ]
+    rows = as_items(value)
+    if rows and file.suffix == ".json" and "sentences" not in names and names & {*wanted}:
+        return rows
     if not all(isinstance(inner, dict) for inner in value.values()):
         return [value]
     first = next(iter(value.values()))
     if all(index.isdigit() for index in first):
         return [{name: cells.get(index) for name, cells in value.items()} for index in first]
-    return [{"id": key} | record for key, record in value.items()]
+    return [value] if names & {*wanted} else [{"id": key} | record for key, record in value.items()]

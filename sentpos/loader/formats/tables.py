@@ -3,9 +3,7 @@
 import csv
 import io
 import re
-import unicodedata
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from functools import lru_cache
 from itertools import islice
 from typing import Any
 
@@ -14,33 +12,47 @@ import polars as pl
 from sentpos.errors import InputError
 from sentpos.loader.files import LONGEST_RECORD, File
 from sentpos.loader.formats import json_stream
+from sentpos.loader.formats.paths import field_name
 from sentpos.loader.records import Issues, Row
 from sentpos.text.cells import unguard
 
 DELIMITED = (".csv", ".tsv", ".tab")
 JSON = (".jsonl", ".ndjson", ".json")
 SHEETS = (".xlsx", ".xls", ".ods")
-SUFFIXES = (".parquet", *JSON[:2], *DELIMITED, *SHEETS, JSON[2])  # a folder's first kind wins
+COLUMNAR = (".parquet", ".arrow", ".feather")
+SUFFIXES = (*COLUMNAR, *JSON[:2], *DELIMITED, *SHEETS, JSON[2])  # a folder's first kind wins
+JSON_START = re.compile(rb'(\xef\xbb\xbf)?\s*\[?\s*\{\s*"[^"]*"\s*:')
 HEADER_WITHIN = 30  # rows
 
 Rows = Iterator[tuple[int, Row]]
 
 
-@lru_cache(maxsize=2**14)
-def field_name(name: str) -> str:
-    """`Document ID`, `documentId` and `document-id` are all `document_id`."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", unicodedata.normalize("NFKC", name))
-    return re.sub(r"\W+", "_", spaced.lower()).strip("_")
+def kind(file: File) -> str | None:
+    """The suffix of a table's format. JSON Lines are often released as `.txt`."""
+    if file.rows or file.suffix in SUFFIXES:
+        return ".jsonl" if file.rows else file.suffix
+    if file.suffix in {".txt", ""}:
+        with file.open() as binary:
+            return ".jsonl" if JSON_START.match(binary.read(200)) else None
+    return None
+
+
+def is_text(file: File) -> bool:
+    """Whether a table is stored as text, and so has an encoding."""
+    return not file.rows and file.suffix not in {*COLUMNAR, *SHEETS}
 
 
 def read(file: File, wanted: Collection[str], issues: Issues) -> Rows:
     """Each row with its line number. The header is the row that has most `wanted` names."""
-    if file.suffix == ".parquet":
-        return _parquet(file)
+    if file.rows:
+        return ((line, named(row, file, line)) for line, row in enumerate(file.rows(), 1))
+    if file.suffix in COLUMNAR:
+        return _columnar(file)
     if file.suffix in SHEETS:
         return _sheet(file, wanted, issues)
-    if file.suffix in JSON:
-        return ((line, named(row, file, line)) for line, row in json_stream.read(file, issues))
+    if kind(file) in JSON:
+        records = json_stream.read(file, wanted, issues)
+        return ((line, named(row, file, line)) for line, row in records)
     return _delimited(file, wanted, issues)
 
 
@@ -169,12 +181,18 @@ def _cell(value: Any) -> str:
     return str(int(value) if isinstance(value, float) and value.is_integer() else value)
 
 
-def _parquet(file: File) -> Rows:
+def _columnar(file: File) -> Rows:
     with file.open() as binary:
-        plain = file.path is not None and file.path.suffix.lower() == ".parquet"
-        source = file.path if file.path and plain else binary.read()
+        start = binary.read(6)
+        plain = file.path is not None and file.path.suffix.lower() == file.suffix
+        source = file.path if file.path and plain else start + binary.read()
     try:
-        scan = pl.scan_parquet(source, glob=False, hive_partitioning=False)
+        if file.suffix == ".parquet":
+            scan = pl.scan_parquet(source, glob=False, hive_partitioning=False)
+        elif start == b"ARROW1":
+            scan = pl.scan_ipc(source, glob=False, hive_partitioning=False)
+        else:  # Hugging Face saves Arrow's stream format
+            scan = pl.read_ipc_stream(source).lazy()
         names = list(named(dict.fromkeys(scan.collect_schema()), file, 1))
         number = 0
         for frame in scan.collect_batches(chunk_size=2000):
@@ -182,4 +200,5 @@ def _parquet(file: File) -> Rows:
                 number += 1
                 yield number, dict(zip(names, values, strict=True))
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
-        raise InputError(f"{file.name} is not a readable Parquet file: {error}") from error
+        name = "Parquet" if file.suffix == ".parquet" else "Arrow"
+        raise InputError(f"{file.name} is not a readable {name} file: {error}") from error

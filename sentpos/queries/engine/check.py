@@ -14,6 +14,16 @@ select kind, count(*), list(concat_ws(', line ', file, line) || ': ' || detail o
 from (select rowid, * replace (coalesce(file, 'fields') as file) from load_issues)
 group by kind order by count(*) desc, kind
 """
+FINDINGS = {
+    "duplicate-documents": "{document_id} has the same words as {same_as}",
+    "slipped-links": "{method} links of {summary_set} in {cluster_id}: moving the numbers of "
+    "{subject} by {shift:+} raises overlap from {overlap:.2f} to {shifted_overlap:.2f}",
+}
+
+
+def describe(name: str, row: dict[str, object]) -> str:
+    """A row of one of the checking queries, in words."""
+    return FINDINGS[name].format(subject=row["document_id"] or "the summary", **row)
 
 
 def check(connection: Connection) -> Result:
@@ -24,17 +34,9 @@ def check(connection: Connection) -> Result:
     ]
     for kind, count, examples in connection.execute(ISSUES, [EXAMPLES]).fetchall():
         rows += [(f"load issue: {kind}", "note", count, example) for example in examples]
-    findings = {
-        "duplicate-documents": "{document_id} has the same words as {same_as}",
-        "slipped-links": "{method} links of {summary_set} in {cluster_id}: moving the numbers of "
-        "{subject} by {shift:+} raises overlap from {overlap:.2f} to {shifted_overlap:.2f}",
-    }
-    for name, template in findings.items():
+    for name in FINDINGS:
         found = runner.run(connection, Catalog(), runner.Request(name)).records()
-        details = [
-            template.format(subject=row["document_id"] or "the summary", **row)
-            for row in found[:100]
-        ]
+        details = [describe(name, row) for row in found[:100]]
         rows += [(name, "suspect", len(found), detail) for detail in details] or [
             (name, "ok", 0, "none found")
         ]

@@ -1,5 +1,4 @@
 -- From format 1. store.sql has already added the new tables.
-alter table _store.summaries add column record integer;
 alter table _store.summaries add column order_key integer;
 
 -- Format 1 had one version of each aligner, and this order of methods, which keeps each default.

@@ -1,0 +1,201 @@
+"""Plan and read the files of `add summaries`, whose ids the database helps to recognise."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from sentpos.errors import InputError
+from sentpos.loader import names
+from sentpos.loader.add import Addition
+from sentpos.loader.add.keys import Keys
+from sentpos.loader.columns import as_text
+from sentpos.loader.files import File
+from sentpos.loader.formats import lines, tables, values
+from sentpos.loader.formats.paths import Field
+from sentpos.loader.formats.rows import Output
+from sentpos.loader.options import SummaryOptions
+from sentpos.loader.plan import Plan, fields, listed
+from sentpos.loader.plan.table import NoUsualFieldError, Table
+from sentpos.loader.records import Summary
+from sentpos.schema.metadata import metadata
+
+KINDS = {"document_id": "document"} | dict.fromkeys(names.CLUSTER[0], "cluster")
+
+
+class Found(NamedTuple):
+    """A summary and the id that it claims."""
+
+    summary: Summary
+    id: str | None
+    kind: str | None  # cluster, document, record or place (among the clusters), if the file says
+
+    def described(self) -> list[tuple[str, object]]:
+        """For a dry run."""
+        named = [(self.kind or "id", self.id), (self.summary.set, self.summary.text)]
+        return [*named, *self.summary.fields.items()]
+
+
+class Outputs:
+    """The plan for some files of summaries, and their readers."""
+
+    def __init__(self, addition: Addition, keys: Keys, options: SummaryOptions) -> None:
+        self.addition, self.keys, self.options, self.plan = addition, keys, options, Plan()
+        self.records = int(metadata(addition.connection)["records"])
+
+    def readers(self) -> list[Iterator[Found]]:
+        """Make the plan. A table among others that holds no summaries is passed over."""
+        notes = names.notes(self.addition.files)
+        files = [file for file in self.addition.files if file.name not in notes]
+        self.plan.say("files", listed((file.name for file in files), 100))
+        texts = [file for file in files if self._is_named_by_id(file) or not tables.kind(file)]
+        readers, failures = self._texts(texts), []
+        text_names = {file.name for file in texts}
+        others = [file for file in files if file.name not in text_names]
+        labels = names.told_apart(file.place for file in others)
+        for file in others:
+            try:
+                readers.append(
+                    self._table(file, labels[file.place] if self.addition.name else None)
+                )
+            except NoUsualFieldError as error:
+                failures.append(error)
+                self.addition.issues.add(file.name, None, "skipped-file", "it holds no summaries")
+                self.plan.say("ignored", file.name)
+        if failures and not readers:
+            raise failures[0]
+        self.plan.say("ignored", *sorted(notes))
+        return readers
+
+    def _is_id(self, name: str | None) -> bool:
+        return bool(self.keys.clusters.get(name) or self.keys.documents.get(name))
+
+    def _is_named_by_id(self, file: File) -> bool:
+        return not file.rows and file.suffix not in tables.SUFFIXES and self._is_id(file.stem)
+
+    def _texts(self, files: list[File]) -> list[Iterator[Found]]:
+        """SYSTEM/ID.txt, ID/SYSTEM.txt, or files with a line for each record."""
+        name, zero_based = self.options.name, self.options.zero_based
+        if files and self.options.fields and len(files) == len(self.addition.files):
+            raise InputError(
+                f"{files[0].name} is not a table, so it has no {self.options.fields[0]}."
+            )
+        paths = [(self.addition.name or "", *file.parts[:-1], file.stem) for file in files]
+        by_stem, by_folder = (
+            sum(self._is_id(path[n]) or (zero_based and path[n].isdecimal()) for path in paths)
+            for n in (-1, -2)
+        )
+        if not (by_stem or by_folder):
+            sets = names.told_apart(paths)
+            self.plan.say("id", *["line n belongs to record n"] * bool(files))
+            named = [(file, name or sets[path]) for file, path in zip(files, paths, strict=True)]
+            self.plan.say("summaries", *(f"{file.name} (the set {own})" for file, own in named))
+            return [self._lines(file, own) for file, own in named]
+        at = -1 if by_stem >= by_folder else -2
+        rests = [path[:-1] if at == -1 else (*path[:-2], path[-1]) for path in paths]
+        sets = names.told_apart(rests)
+        self.plan.say("id", "each file's name" if at == -1 else "the name of each file's folder")
+        self.plan.say("sets", *([name] if name else sets.values()))
+        return [
+            (
+                self._found(
+                    Summary(
+                        values.text(file.text(), file.name),
+                        name or sets[rest],
+                        None,
+                        rest[-1],
+                        (file.name, None),
+                    ),
+                    path[at],
+                    None,
+                    zero_based,
+                )
+                for file, path, rest in zip(files, paths, rests, strict=True)
+            )
+        ]
+
+    def _found(
+        self, summary: Summary, name: str | None, kind: str | None, zero_based: bool
+    ) -> Found:
+        if zero_based and name and name.isdecimal():
+            return Found(summary, str(int(name[:12]) + 1), "record")
+        return Found(summary, name, kind)
+
+    def _in_order(self, file: File, possible: range, unit: str) -> tuple[str, int]:
+        """Row n belongs to record n of the load, even one that was left out, or to cluster n."""
+        clusters = len(set(self.keys.by_record.values()))
+        if self.records in possible:
+            return "record", self.records
+        if self.keys.records and clusters in possible:
+            return "place", clusters
+        raise InputError(
+            f"{file.name} has {possible[-1]} {unit} but the corpus has {self.records} records. "
+            "Give one for each, a table with ids (--id-field), or files named after the ids."
+        )
+
+    def _lines(self, file: File, name: str) -> Iterator[Found]:
+        kind, count = self._in_order(file, lines.count(file), "lines")
+        for line, text in zip(range(1, count + 1), file.lines(), strict=False):
+            yield Found(
+                Summary(values.text(text, ""), name, origin=(file.name, line)), str(line), kind
+            )
+
+    def _table(self, file: File, label: str | None) -> Iterator[Found]:
+        options, plan = self.options, self.plan
+        table = Table(file, [*options.fields, "prediction", "pred", "generated", "hypothesis"])
+        outputs = fields.added(table, options, label, plan)
+        ids = self._ids(table)
+        zero_based = options.zero_based or (
+            fields.is_harness(table) and ids == [Field("doc_id")] and not self._is_id("0")
+        )
+        plan.say("id", *(f"{one}{' (record numbers from 0)' * zero_based}" for one in ids))
+        plan.say("id", *["row n belongs to record n"] * (not ids))
+        plan.say("summaries", *outputs)
+        texts, plain = [output.field for output in outputs], [*ids, *(o.system for o in outputs)]
+        used = {field.root for field in texts} | {f.root for f in plain if f and not f.steps}
+        # Copies of the source and the reference would only repeat what the database holds.
+        used |= {name for name in names.SOURCES | names.REFERENCES if table.is_prose(name)}
+        used |= fields.HARNESS_LOGS if fields.is_harness(table) else set()
+        fields.say_rest(table, texts, plain, used, plan)
+        return self._rows(table, outputs, ids, used, zero_based=zero_based)
+
+    def _ids(self, table: Table) -> list[Field]:
+        """The fields with the id, of which a row's first filled one counts."""
+        if self.options.id_field:
+            return [table.named(self.options.id_field, "--id-field")]
+        if said := [Field(name) for name in KINDS if name in table.names]:
+            return said
+        inner = [f"doc.{name}" for name in names.IDS if fields.is_harness(table)]
+        found = list(filter(None, map(table.find, [*inner, *names.IDS])))
+        targets = {one: [as_text(value) for value in table.values(one)] for one in found}
+        matches = {one: sum(map(self._is_id, given)) for one, given in targets.items()}
+        best = [one for one in found if matches[one] == max(matches.values())]
+        if fields.is_harness(table):
+            return best[:1] if matches[best[0]] and best[0].steps else [Field("doc_id")]
+        if best and matches[best[0]] and any(targets[one] != targets[best[0]] for one in best):
+            raise table.doubt(best, "--id-field")
+        return best[:1]
+
+    def _rows(
+        self,
+        table: Table,
+        outputs: list[Output],
+        ids: list[Field],
+        used: set[str],
+        *,
+        zero_based: bool,
+    ) -> Iterator[Found]:
+        file, kind = table.file, None
+        rows = list(table.rows(self.addition.issues))
+        if not ids:
+            kind, _ = self._in_order(file, range(len(rows), len(rows) + 1), "rows without ids")
+        for number, (line, row) in enumerate(rows, 1):
+            given = [(as_text(field.get(row)), KINDS.get(str(field))) for field in ids]
+            name, own_kind = next((pair for pair in given if pair[0]), (None, None))
+            rest = {key: value for key, value in row.items() if key not in used}
+            for output in outputs:
+                for summary in output.read(row, f"{file.name}, line {line}"):
+                    summary.origin, summary.fields = (file.name, line), rest | summary.fields
+                    yield (
+                        self._found(summary, name, own_kind, zero_based)
+                        if ids
+                        else Found(summary, str(number), kind)
+                    )

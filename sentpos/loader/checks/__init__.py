@@ -1,0 +1,1 @@
+"""Check what was read against the text itself."""
