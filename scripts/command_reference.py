@@ -17,8 +17,8 @@ Rows go to stdout; the signature, notes and progress go to stderr. JSON and Parq
 signature too. An error exits with status 1, as does `check` when an integrity rule is broken.
 
 In CSV, text that a spreadsheet would run as a formula (it starts with `=`, `+`, `-` or `@`) gets
-an apostrophe before it. JSON and Parquet keep text exactly, and `table`, `markdown` and `latex`
-round to four places.
+an apostrophe before it, which sentpos takes off again when it reads the file. JSON and Parquet keep
+text exactly, and `table`, `markdown` and `latex` round to four places.
 
 In Python, `sentpos.Corpus(db, queries=, memory_limit=, threads=)` has each command as a method,
 with the options as keywords. Results are polars frames with a `signature` attribute.
