@@ -83,6 +83,7 @@ CORPUS = [
     *option("text_list", str, "What lists hold: sentences, paragraphs, documents or tokens."),
     *LANGUAGE,
     *option("stop_words", Path, "A stop list to use instead of the language's."),
+    *option("keep_front_matter", bool, "Number headlines, bylines, dates and captions too."),
     *option("errata", bool, "Repair the known defects of CSTNews.", default=True),
     *option("layers", bool, "Load CSTNews's other layers and summaries.", default=True),
     *READING,
@@ -140,6 +141,15 @@ class Printer(Verbs[None]):
             raise typer.Exit(1)
 
 
+def _refuse_own_input(given: dict[str, Any]) -> None:
+    """A command does not write over a text, query or policy that it reads."""
+    read = [*(given.get("files") or ()), *map(given.get, ("name", "query", "policy"))]
+    inputs = {os.path.realpath(path) for path in read if path and os.path.isfile(path)}  # noqa: PTH113
+    for path in map(given.get, ("rows_file", "chart", "save_policy", "save_summaries")):
+        if path and os.path.realpath(path) in inputs:
+            raise InputError(f"this command reads {path}. Choose another file to write.")
+
+
 def command(*groups: Options, within: typer.Typer = app) -> Callable[[Command], None]:
     """Make a command of `function(printer, ARGUMENTS, **options)`, with these options."""
     options = [parameter for group in (*groups, DATABASE) for parameter in group]
@@ -147,6 +157,7 @@ def command(*groups: Options, within: typer.Typer = app) -> Callable[[Command], 
 
     def register(function: Command) -> None:
         def call(**given: Any) -> None:
+            _refuse_own_input(given)
             function(Printer(**{n: given.pop(n) for n in for_printer & given.keys()}), **given)
 
         _, *own = inspect.signature(function).parameters.values()
@@ -392,8 +403,6 @@ def summarize(
 
     Example: sentpos summarize a.txt b.txt --words 80
     """
-    if corpus.rows_file and corpus.rows_file.resolve() in map(Path.resolve, files or ()):
-        raise InputError(f"{corpus.rows_file} is being summarized. Choose another file to write.")
     if file := options.pop("save_policy"):
         corpus.save_policy(file, **{n: options[n] for n in ("policy", "summaries", "links")})
     else:

@@ -37,7 +37,8 @@ def test_nothing_is_truncated(load):
 
 def test_a_summary_without_links_counts_as_zeros_and_an_unexamined_one_not_at_all(load, write):
     records = [
-        {"id": n, "text": "Rain fell.", "summary": s} for n, s in enumerate(["Rain fell.", "Snow."])
+        {"id": n, "text": f"Rain fell{end}", "summary": s}
+        for n, (end, s) in enumerate([(".", "Rain fell."), ("!", "Snow.")])
     ]
     corpus = (
         load(records).align().add_links(write("a.csv", "id,position,summary_position\n0,1,1\n"))

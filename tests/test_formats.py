@@ -69,6 +69,17 @@ def test_a_migrated_database_is_defined_like_a_new_one(released, own):
     assert subprocess.check_output(command, env=os.environ | {"PYTHONPATH": client}) == b"8\n"
 
 
+def test_a_layer_with_the_name_of_a_new_view_is_kept(released):
+    corpus, _ = released()
+    with duckdb.connect(corpus.database.path) as connection:
+        connection.execute("alter table tone rename to set_aside")
+        connection.execute("update layers set name = 'set_aside' where name = 'tone'")
+        labels = connection.execute("select label from set_aside order by all").fetchall()
+    assert rows(corpus, "select label from set_aside_layer order by all") == labels
+    assert corpus.run("words", by="set_aside_layer_label").height
+    assert rows(corpus, "from set_aside") == []
+
+
 def test_a_migration_that_fails_changes_nothing(released, monkeypatch):
     monkeypatch.setattr(
         macros, "_install", lambda connection, _: connection.execute("from nowhere")

@@ -19,6 +19,7 @@ from sentpos.loader.options import LoadOptions
 from sentpos.loader.plan import Plan, fields
 from sentpos.loader.plan.table import Table
 from sentpos.loader.records import Issues
+from sentpos.loader.stories import Stories
 
 SEEDS = {
     "a.csv": 'id,text,summary\n1,"Rain fell, hard.",Rain.\n2,Snow fell.,"[""Snow.""]"\n',
@@ -85,13 +86,13 @@ def in_memory(name, data):
 @given(edits)
 def test_damaged_files(name, changes):
     found, issues = [in_memory(name, mutated(SEEDS[name], changes))], Issues()
-    readers = {"a.conllu": conllu.read(found, issues), "a.story": texts.stories(found)}
+    readers = {"a.conllu": conllu.read(found), "a.story": texts.stories(found)}
     with suppress(SentposError):
         clusters = readers.get(name) or fields.corpus(
             Table(found[0]), LoadOptions(), "a", Plan()
         ).clusters(issues)
-        for batch in Splitter("en", issues).batches(clusters):
-            assert all(batch.sentences.texts)
+        for batch in Splitter(Stories("en", issues)).batches(clusters):
+            assert len(batch.sentences.texts) >= len(batch.documents) > 0
 
 
 @given(

@@ -133,7 +133,8 @@ def test_words_counts_distinct_words_without_stemming(load):
 
 def test_keywords_leaves_out_documents_that_have_none(load):
     text = {"text": "Rain fell on the town. The town slept.", "summary": "Rain."}
-    corpus = load([text | {"title": "The rain in the town"}, text | {"keywords": ["slept"]}, text])
+    given = [{"title": "The rain in the town"}, {"keywords": ["slept"]}, {}]
+    corpus = load([text | own | {"text": text["text"] + "!" * n} for n, own in enumerate(given)])
     assert corpus.run("keywords@1").select("n", "mean").rows() == [(2, 1), (2, 1)]
     with pytest.raises(QueryError, match="needs subtopic labels"):
         load([text]).run("keywords")
@@ -145,7 +146,8 @@ def test_cumulative_precision_recall_and_coverage(load):
         "text": "Rain fell hard. Snow came.",
         "summary": "Snow fell. Ice formed.",
     }
-    result = load([record] * 10, language="en").run("cumulative", parameters={"most": 2})
+    records = [record | {"text": record["text"] + "!" * n} for n in range(10)]
+    result = load(records, language="en").run("cumulative", parameters={"most": 2})
     assert result["mean"].to_list() == [
         0.5,
         0.5,

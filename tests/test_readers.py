@@ -341,7 +341,8 @@ def test_real_corpora_load_without_flags(name, clusters, documents, summaries, d
     )
     assert "error" not in corpus.check()["status"]
     if name == "gum-news":
-        assert one(corpus, "select count(*) from sentences") == 765 - 24  # without the headlines
+        # 24 headlines, 24 dates, a dateline, and 14 sentences of leading captions
+        assert one(corpus, "select count(*) from sentences") == 765 - 24 - 24 - 1 - 14
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from playwright.sync_api import expect, sync_playwright
 from sentpos.study import curves as views
 from sentpos.study import excerpt as sampling
 
-HOSTILE = "</script><img src=x onerror=window.hacked=1><!-- {{7*7}}"
+HOSTILE = "</script><video src=x onerror=window.hacked=1><!-- {{7*7}}"
 QUIET = [
     "--disable-background-networking",
     "--disable-component-update",
@@ -136,7 +136,7 @@ def test_corpus_text_stays_text_and_can_be_left_out(load, visit, tmp_path):
             "id": f"{HOSTILE}{n}",
             "title": f"Secret {HOSTILE}",
             "category": f"{HOSTILE}{n}",
-            "sentences": [f"Secret rain {HOSTILE}", "Dry."],
+            "sentences": [f"Secret rain {HOSTILE}", "Dry." + "." * n],
             "summaries": {"reference": f"Secret rain {HOSTILE}", HOSTILE: "Dry."},
         }
         for n in range(2)
@@ -148,7 +148,7 @@ def test_corpus_text_stays_text_and_can_be_left_out(load, visit, tmp_path):
         page.locator("#curve .mark-symbol.role-mark path").first.hover(force=True)
         expect(page.locator("#sentences")).to_contain_text(f"Secret rain {HOSTILE}")
         expect(page.locator("#text-notice")).to_contain_text("holds source text")
-        assert page.locator("img").count() == 0
+        assert page.locator("img, video").count() == 0
     with visit(
         corpus.save_chart(corpus.chart("words", by="category"), tmp_path / "c.html")
     ) as page:

@@ -37,6 +37,8 @@ from sentpos.queries.engine.result import Result
         ["sql", "copy (select 1) to 'base.csv'"],
         ["export", "."],
         ["summarize", "order/news.txt", "-o", "order/news.txt"],
+        ["run", "apostrophe.sql", "--format", "csv", "-o", "apostrophe.sql"],
+        ["sql", "apostrophe.sql", "--format", "csv", "-o", "./apostrophe.sql"],
     ],
 )
 def test_no_command_writes_over_an_input(arguments, cases, cli, tmp_path):

@@ -56,6 +56,9 @@ def test_the_statistics_are_the_packages_and_are_in_the_hash(own, monkeypatch):
         ("weight()", "create or replace macro weight() as 2"),
         ("(from seen)", "create or replace view seen as select 2"),
         ("(from 'w.csv')", "copy (select 2 as w) to 'w.csv'"),
+        ("(from w.csv)", "copy (select 2 as w) to 'w.csv'"),
+        ("(from read_csv($$w.csv$$))", "copy (select 2 as w) to 'w.csv'"),
+        ("(from filed)", "copy (select 2 as w) to 'w.csv'"),
         ("(from read_csv('w*.csv'))", "copy (select 2 as w) to 'w.csv'"),
     ],
 )
@@ -65,7 +68,8 @@ def test_what_a_users_sql_reads_is_in_its_signature(
     monkeypatch.chdir(tmp_path)
     edit(
         own,
-        "create table mine as select 1 as w; create macro weight() as 1; create view seen as select 1; copy mine to 'w.csv'",
+        "create table mine as select 1 as w; create macro weight() as 1; create view seen as select 1; copy mine to 'w.csv';"
+        "create view filed as from 'w.csv'",
     )
     policy = write("p.sql", POLICY.replace("1", score).format("alignments"))
 
@@ -162,6 +166,24 @@ def test_however_a_policy_is_spelt_it_sees_one_method(text, cases, write):
     cases.load("base.csv").align().add_links("other-links.csv")
     policy = text if text.endswith(".sql") else write("p.sql", text)
     assert cases.run(policy)["mean"].to_list() == [0, 0, 1, 0]
+
+
+@pytest.mark.parametrize(
+    "table", ["main.alignments", "query_table('main.alignments')", "outer_view", "linked()"]
+)
+def test_a_policy_cannot_mix_methods_by_going_round_the_step(table, cases, write):
+    cases.load("base.csv").add_links("other-links.csv")
+    edit(
+        cases,
+        "create view mine as from alignments; create view outer_view as from mine;"
+        "create macro linked() as table from mine",
+    )
+    policy = write("p.sql", POLICY.format(table))
+    assert cases.run(policy)["mean"].to_list() == [0, 0, 1, 0]
+    with pytest.raises(QueryError, match="every method"):
+        cases.align().run(policy)
+    chosen = write("q.sql", POLICY.format(f"{table} where method = 'manual'"))
+    assert cases.run(chosen)["mean"].to_list() == [0, 0, 1, 0]
 
 
 def test_the_parser_tells_tables_from_columns_and_parameters_from_text():

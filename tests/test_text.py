@@ -29,6 +29,8 @@ WRAPPED = (
         ("Ann: are you coming\nbob: yes", 2),
         ("The report reached Dr. Lee. Roads closed.", 2),
         ('A 12" pipe burst. Roads closed. Banks shut. The 3" one held.', 4),
+        ("hey are you coming tonight\nyes at 8.\nGreat. See you.", 4),
+        ("They have a plan B. Officials said so.", 2),
         ("ROADS ARE CLOSED. STAY HOME.", 2),
         ('"Is it safe?" he asked. "Go home." Nobody moved.', 3),
         (
@@ -63,9 +65,18 @@ def test_splitting_loses_nothing_and_offsets_point_at_the_sentences(text):
         return "".join(value.replace("\0", " ").split())
 
     result = split(text, "en")
-    assert visible("".join(result.texts)) == visible(text)
-    for sentence, start in zip(result.texts, result.starts, strict=True):
-        assert sentence and visible(text[start : start + len(sentence)]) == visible(sentence)
+    kept = zip(result.starts, result.lengths, result.texts, strict=True)
+    pieces = sorted([*((a, a + n, s) for a, n, s in kept), *(one[1:] for one in result.asides)])
+    assert visible("".join(piece for _, _, piece in pieces)) == visible(text)
+    for start, end, piece in pieces:
+        assert piece and visible(text[start:end]) == visible(piece)
+    assert not any(character.isalnum() for one in result.asides for character in one.text)
+
+
+def test_turkish_capitals_fold_to_their_own_small_letters():
+    vocabulary = Vocabulary("tr", [])
+    keys = vocabulary.encode(pl.Series(["İSTANBUL ILIK istanbul ılık"])).to_list()[0]
+    assert [list(vocabulary.words)[key] for key in keys] == ["istanbul", "ılık"] * 2
 
 
 def test_tokens():

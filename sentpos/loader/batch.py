@@ -19,6 +19,7 @@ from sentpos.loader.records import (
     identity,
     place,
 )
+from sentpos.loader.stories import Stories
 from sentpos.schema import features
 from sentpos.text import sentences
 from sentpos.text.sentences import Sentences
@@ -56,10 +57,16 @@ SUMMARY = {
     "label": pl.String,
     "sentences": pl.Int32,
 }
+SET_ASIDE = dict.fromkeys(["document_key", "summary_id"], pl.Int32) | {
+    "kind": pl.String,
+    "start": pl.Int32,
+    "stop": pl.Int32,
+    "text": pl.String,
+}
 
 
 def _no_sentences() -> Sentences:
-    return Sentences([], [], [])
+    return Sentences([], [], [], [], [])
 
 
 @dataclass
@@ -69,6 +76,7 @@ class Batch:
     clusters: list[tuple[Any, ...]] = field(default_factory=list)
     documents: list[tuple[Any, ...]] = field(default_factory=list)
     summaries: list[tuple[Any, ...]] = field(default_factory=list)
+    set_aside: list[tuple[Any, ...]] = field(default_factory=list)
     origins: list[Origin] = field(default_factory=list)  # of the documents
     fields: list[Row] = field(default_factory=list)
     summary_fields: list[Row] = field(default_factory=list)
@@ -100,8 +108,7 @@ class Stored(NamedTuple):
 class Splitter:
     """Gives clusters, documents and summaries their ids and keys, and batches their sentences."""
 
-    language: str
-    issues: Issues
+    stories: Stories
     last_summary: int = 0
     records: int = 0
     batch: Batch = field(default_factory=Batch)
@@ -111,13 +118,19 @@ class Splitter:
     repeats: list[Repeat] = field(default_factory=list)
     merged: int = 0  # summaries that came again in another row
 
+    @property
+    def issues(self) -> Issues:
+        """Where what is left out is noted."""
+        return self.stories.issues
+
     def batches(self, clusters: Iterable[Cluster]) -> Iterator[Batch]:
         """Split a corpus."""
-        for cluster in clusters:
+        for cluster in self.stories.watching(clusters):
             self.records += 1
             self._add_cluster(cluster)
             if self.is_full():
                 yield self.take()
+        self.stories.refuse_unsplit()
         if self.batch.clusters:
             yield self.take()
 
@@ -142,12 +155,14 @@ class Splitter:
         documents = []
         for order, document in enumerate(cluster.documents, 1):
             split = self._split(document.text, *origin)
-            if split.texts:
-                documents.append((order, document, split))
-            elif len(cluster.documents) > 1:
+            story = self.stories.story(document, split, origin)
+            if story and story.texts:
+                documents.append((order, document, story))
+            elif story and len(cluster.documents) > 1:
                 self.issues.add(*origin, "empty-document", f"document {order} is empty; left out")
         if not documents:
-            self.issues.add(*origin, "empty-source", "the record has no source text; left out")
+            if not cluster.documents or story:
+                self.issues.add(*origin, "empty-source", "the record has no source text; left out")
             return
         name = self._unique(cluster.id or str(self.records), self.cluster_ids, origin)
         key = len(self.cluster_ids)
@@ -174,7 +189,9 @@ class Splitter:
         taken.add(name)
         return name
 
-    def _split(self, text: Text, file: str, line: int | None) -> Sentences:
+    def _split(
+        self, text: Text, file: str, line: int | None, is_summary: bool = False
+    ) -> Sentences:
         """Split one text, within the limits."""
         size = len(text) if isinstance(text, str) else sum(map(len, text))
         if size > LONGEST_TEXT:
@@ -182,7 +199,7 @@ class Splitter:
                 f"{place(file, line)}: a text of {size:,} characters is past the limit of "
                 f"{LONGEST_TEXT:,}. Cut it into several documents."
             )
-        result = sentences.split(text, self.language)
+        result = sentences.split(text, self.stories.language, is_summary=is_summary)
         if size > LONGEST_SENTENCE and max(map(len, result.texts), default=0) > LONGEST_SENTENCE:
             raise InputError(
                 f"{place(file, line)}: a sentence is past the limit of {LONGEST_SENTENCE:,} "
@@ -212,7 +229,8 @@ class Splitter:
         if document.fields:
             self.batch.fields.append(document.fields | {"document_key": key})
             self.batch.weight += 30 * len(document.fields)
-        _extend(self.batch.sentences, split, document.paragraphs)
+        _extend(self.batch.sentences, split)
+        self.batch.set_aside += [(key, None, *aside) for aside in split.asides]
         return key
 
     def add_summaries(
@@ -233,7 +251,7 @@ class Splitter:
         for summary in summaries:
             numbers[summary.set] = numbers.get(summary.set, 0) + 1
             place_read = summary.origin or origin
-            split = self._split(summary.text, *place_read)
+            split = self._split(summary.text, *place_read, is_summary=True)
             if not split.texts or (
                 summary.document_id and summary.document_id not in document_keys
             ):
@@ -270,14 +288,12 @@ class Splitter:
                 )
             )
             _extend(self.batch.summary_sentences, split)
+            self.batch.set_aside += [(None, summary.id, *aside) for aside in split.asides]
         self.batch.weight += 2 * pairs
 
 
-def _extend(
-    target: Sentences, split: Sentences, paragraphs: list[int | None] | None = None
-) -> None:
+def _extend(target: Sentences, split: Sentences) -> None:
     target.texts.extend(split.texts)
     target.starts.extend(split.starts)
-    if paragraphs is None or len(paragraphs) != len(split.texts):
-        paragraphs = split.paragraphs
-    target.paragraphs.extend(paragraphs)
+    target.lengths.extend(split.lengths)
+    target.paragraphs.extend(split.paragraphs)

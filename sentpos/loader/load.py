@@ -19,6 +19,7 @@ from sentpos.loader.plan import listed
 from sentpos.loader.plan.corpus import Reading
 from sentpos.loader.records import Cluster
 from sentpos.loader.store import Writer, write_origins
+from sentpos.loader.stories import Stories
 from sentpos.progress import log
 from sentpos.schema import features, inspection, writer
 from sentpos.schema.metadata import metadata, record_change, set_metadata
@@ -39,9 +40,11 @@ def load(connection: Connection, reading: Reading) -> None:
     language = _language(reading, head)
     stop_files = _stop_list(options)
     stop_list = "\n".join(file.text() for source in stop_files for file in source.files)
-    stop_words = parse_stop_list(stop_list if stop_files else languages.stop_list(language))
+    stop_words = parse_stop_list(
+        stop_list if stop_files else languages.stop_list(language), language
+    )
     writer.insert(connection, "stop_words", pl.DataFrame({"word": stop_words}))
-    splitter = Splitter(language, issues)
+    splitter = Splitter(_stories(reading, language))
     store = Writer(connection, Vocabulary(language, stop_words), issues)
     store.write(splitter.batches(chain(head, clusters)))
     repeats.store(store, splitter)
@@ -90,15 +93,23 @@ def preview(reading: Reading) -> None:
     head = list(islice(reading.clusters(), LANGUAGE_SAMPLE))
     language = _language(reading, head)
     reading.plan.say("language", language)
-    reading.plan.show(_described(head[0], language) if head else [])
+    stories = _stories(reading, language)
+    first = next(stories.watching(head), None)
+    reading.plan.show(_described(first, stories) if first else [])
 
 
-def _described(cluster: Cluster, language: str) -> Iterator[tuple[str, object]]:
+def _described(cluster: Cluster, stories: Stories) -> Iterator[tuple[str, object]]:
     yield "id", cluster.id or 1
-    texts = [(f"document {n}", one.text) for n, one in enumerate(cluster.documents[:3], 1)]
-    for name, text in texts + [(one.set, one.text) for one in cluster.summaries[:12]]:
-        found = sentences.split(text, language).texts
-        yield name, f"{len(found):,} sentences: {' | '.join(found[:3])}"
+    language, origin, texts = stories.language, (cluster.file, cluster.line), []
+    for number, document in enumerate(cluster.documents[:3], 1):
+        found = sentences.split(document.text, language)
+        texts.append((f"document {number}", stories.story(document, found, origin) or found))
+    texts += [
+        (s.set, sentences.split(s.text, language, is_summary=True)) for s in cluster.summaries[:12]
+    ]
+    for name, found in texts:
+        yield name, f"{len(found.texts):,} sentences: {' | '.join(found.texts[:3])}"
+        yield from (("set aside", f"{one.kind}: {one.text}") for one in found.asides[:6])
     for document in cluster.documents[:1]:
         yield from [("title", document.title)] * bool(document.title)
         yield from islice(document.fields.items(), 12)
@@ -122,6 +133,11 @@ def _fingerprint(reading: Reading) -> str:
     last = {k: chosen.pop(k) for k in ("encoding", "summaries", "errata", "layers") if k in chosen}
     stop_files = [file for source in _stop_list(reading.options) for file in source.files]
     return digest(files.fingerprint(reading.files), files.fingerprint(stop_files), chosen | last)
+
+
+def _stories(reading: Reading, language: str) -> Stories:
+    keep = reading.options.keep_front_matter or reading.cstnews is not None
+    return Stories(language, reading.issues, keep, reading.options.insist)
 
 
 def _stop_list(options: LoadOptions) -> list[sources.Source]:

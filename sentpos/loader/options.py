@@ -57,6 +57,7 @@ class LoadOptions(Options):
     text_list: str | None = None
     summary_list: str | None = None
     stop_words: str | Path | None = None
+    keep_front_matter: bool = False
     summaries: bool = True  # False loads sources alone
     errata: bool = True
     layers: bool = True

@@ -25,6 +25,8 @@ class Document:
     keywords: str | None = None
     paragraphs: list[int | None] | None = None  # of sentences that are already split
     fields: Row = field(default_factory=dict)
+    # What markup says of its first sentences. With that, a list's numbering is not the user's.
+    marked: list[str | None] | None = None
 
 
 @dataclass(slots=True)

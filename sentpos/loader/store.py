@@ -1,7 +1,7 @@
 """The one path from batches into the corpus tables."""
 
 import sys
-from collections import defaultdict, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
@@ -50,6 +50,7 @@ class Writer:
 
     def __init__(self, connection: Connection, vocabulary: Vocabulary, issues: Issues) -> None:
         self.connection, self.vocabulary, self.issues = connection, vocabulary, issues
+        self._set_aside: Counter[str] = Counter()
         self._foreign = Issues()  # kept apart, as another thread finds them
         connection.execute("create or replace temp table new_summary_fields (summary_id integer)")
         self._stored_words = len(vocabulary.words)
@@ -111,12 +112,16 @@ class Writer:
         """Store the words that were new, and the summaries' fields."""
         self.issues.rows += self._foreign.rows
         columns.store_summary_fields(self.connection, self.issues)
+        if self._set_aside:
+            kinds = ", ".join(f"{n:,} {kind}" for kind, n in self._set_aside.most_common())
+            progress.log.warning("Not counted as sentences, and kept in set_aside: %s.", kinds)
         writer.insert(
             self.connection, "_store.vocabulary", self.vocabulary.frame(self._stored_words)
         )
 
     def _store(self, batch: Tokenized) -> int:
         tables = batch.tables | overlaps.match(batch.sources, batch.summaries)
+        self._set_aside.update(tables["set_aside"]["kind"])
         for name, rows in tables.items():
             table = "temp.new_summary_fields" if name == "summary_fields" else f"_store.{name}"
             if name.endswith("fields"):
@@ -159,6 +164,7 @@ class Writer:
         lengths = side.rows.group_by("summary_id", maintain_order=True).agg(pl.sum("word_count"))
         return {
             "summaries": summaries.drop("sentences").with_columns(lengths["word_count"]),
+            "set_aside": _frame(batch.set_aside, batches.SET_ASIDE),
             "summary_fields": columns.text_frame(batch.summary_fields),
             "summary_sentences": side.rows.drop("cluster_key", "document_key", "word_count"),
         }, side
@@ -167,6 +173,7 @@ class Writer:
         self, parents: pl.DataFrame, counts: pl.Series, split: Sentences
     ) -> overlaps.Side:
         texts = pl.Series(split.texts, dtype=pl.String)
+        extents = pl.Series(split.lengths, dtype=pl.Int32)
         words = self.vocabulary.encode(texts)
         tokens = self.vocabulary.content(words)
         rows = parents.with_columns(position=pl.int_ranges(1, counts + 1, dtype=pl.Int32))
@@ -176,6 +183,7 @@ class Writer:
             content_words=pl.Series(np.bincount(tokens["row"].to_numpy(), minlength=len(texts))),
             text=texts,
             words=words,
+            extent=pl.when(extents != texts.str.len_chars()).then(extents),
         )
         return overlaps.Side(rows, tokens)
 

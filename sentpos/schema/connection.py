@@ -90,6 +90,8 @@ def _explain(error: Exception, path: Path, memory: str) -> SentposError:
         )
     if isinstance(error, duckdb.OutOfMemoryException):
         return DatabaseError(f"{memory} of memory is too little here. Raise --memory-limit.")
+    if "Failed to commit" in text:
+        return DatabaseError(f"{path} could not be saved, and is unchanged. {text}")
     if isinstance(error, OSError | duckdb.IOException):
         return DatabaseError(text)
     return QueryError("\n".join(line[:200] for line in text.splitlines()[:6] if line.strip()))

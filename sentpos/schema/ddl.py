@@ -15,7 +15,7 @@ OBJECT = re.compile(
 )
 COLUMN = {
     "table": re.compile(r"^    (\w+) \w.*?  -- (.*)$", re.M),
-    "view": re.compile(r"^    .*?(\w+),?  -- (.*)$", re.M),
+    "view": re.compile(r'^    .*?(\w+)"?,?  -- (.*)$', re.M),
 }
 
 

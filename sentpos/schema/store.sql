@@ -79,7 +79,8 @@ create table if not exists _store.sentences (  -- noqa: PRS
     content_words integer not null,  -- How many of them are not stop words.
     -- Naming a compression spares DuckDB from trying each, which takes longer than the load.
     text varchar not null using compression zstd,  -- The text.
-    words integer[] not null using compression bitpacking  -- Its word keys, in order.
+    words integer[] not null using compression bitpacking,  -- Its word keys, in order.
+    extent integer  -- Its length in the given text; null where that is the length of its own text.
 );
 
 -- A summary.
@@ -106,15 +107,17 @@ create table if not exists _store.summary_sentences (
     start integer not null,
     content_words integer not null,
     text varchar not null using compression uncompressed,
-    words integer[] not null
+    words integer[] not null,
+    extent integer
 );
 
 -- A piece of a source or a summary that is not part of its sentences.
 create table if not exists _store.set_aside (
     document_key integer,
     summary_id integer,
-    kind varchar not null,  -- What it is, such as a headline or a byline.
+    kind varchar not null,
     start integer not null,
+    stop integer not null,  -- The offset of its end, excluded.
     text varchar not null
 );
 

@@ -28,6 +28,18 @@ select
     text
 from _store.summary_sentences;
 
+-- A piece of a document or of a summary that is not among its sentences.
+create or replace view set_aside as
+select
+    documents.document_id,
+    aside.summary_id,
+    aside.kind,  -- headline, byline, date, caption, credit, preamble, heading, sign-off, ...
+    aside.start,
+    aside.stop as "end",  -- The offset of its end, excluded.
+    aside.text
+from _store.set_aside as aside
+left join _store.documents using (document_key);
+
 -- A link from a summary sentence to a source sentence. Filter by method and by summary set.
 create or replace view alignments as
 select

@@ -14,11 +14,13 @@ from sentpos.queries.engine.compose import shared_steps
 from sentpos.queries.engine.result import Result, fetch
 from sentpos.queries.engine.signature import sign
 from sentpos.schema import writer
+from sentpos.schema.metadata import metadata
 from sentpos.summarize import clusters, extraction
 from sentpos.summarize.extraction import Extractor
 from sentpos.summarize.rouge import Rouge
 from sentpos.summarize.settings import Settings
 from sentpos.summarize.systems import SYSTEMS
+from sentpos.text.words import Vocabulary
 
 SCORES = """
 create or replace temp table rouge_scores (
@@ -50,6 +52,8 @@ def evaluate(
     extractor = Extractor(
         connection, catalog, settings, [n for n in names if n in SYSTEMS], scoring=True
     )
+    facts = metadata(connection)
+    scorer.vocabulary = Vocabulary(facts["language"], (), (), facts["tokenizer"])
     connection.execute(SCORES)
     for batch in extractor.batches():
         keys, targets = batch.ids["cluster_key"], scorer.prepare(batch.references)

@@ -24,14 +24,14 @@ class Rouge:
             raise QueryError(f"--rouge is one of {', '.join(MODES)}; --references is mean or best.")
         self.mode, self.rule, self.measure = mode, rule, measure
         self._scorer = RougeScorer(list(METRICS), use_stemmer=mode == "google-stemmed")
-        self._vocabulary = Vocabulary(UNDETERMINED, ())
+        self.vocabulary = Vocabulary(UNDETERMINED, ())
 
     def prepare(self, sentences: pl.DataFrame) -> pl.DataFrame:
         """A row for each summary, with a sentence on each line."""
         if (
             self.mode == "unicode"
         ):  # the library keeps digits, so word keys pass through it unharmed
-            keys = self._vocabulary.encode(sentences["text"]).cast(pl.List(pl.String))
+            keys = self.vocabulary.encode(sentences["text"]).cast(pl.List(pl.String))
             sentences = sentences.with_columns(text=keys.list.join(" "))
         return sentences.group_by("cluster_key", "summary_id", maintain_order=True).agg(
             pl.col("text").str.join("\n"), words=pl.sum("word_count")

@@ -9,7 +9,9 @@ from numpy.typing import NDArray
 
 from sentpos.text.language import stemmer
 
-TOKENIZER = "unicode-1"
+TOKENIZER = "unicode-2"
+DOTLESS_I = {"tr", "az"}
+BRACKET_NAMES = "-[lr][rsc]b-"  # the Penn Treebank's
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
 LETTER = r"\p{L}\p{M}\p{N}"
 UNSPACED_RUN = rf"[[{UNSPACED}]&&[{LETTER}]]+"
@@ -18,9 +20,16 @@ INVISIBLE = "[\u00ad\u200c\u200d\u2060\ufeff]"
 CACHE_BITS = 21
 
 
-def tokenize(texts: pl.Series) -> pl.Series:
+def tokenize(texts: pl.Series, language: str = "", version: str = TOKENIZER) -> pl.Series:
     """Lower-cased runs of letters and digits. Scripts without spaces give overlapping pairs."""
-    plain = texts.str.replace_all(INVISIBLE, "").str.normalize("NFKC").str.to_lowercase()
+    plain = texts.str.replace_all(INVISIBLE, "").str.normalize("NFKC")
+    if version == "unicode-1":  # words that are added to a database must match those in it
+        plain = plain.str.to_lowercase()
+    else:
+        capitals = {"İ": "i", "I": "ı" if language in DOTLESS_I else "i"}
+        plain = (
+            plain.str.replace_many(capitals).str.to_lowercase().str.replace_all(BRACKET_NAMES, " ")
+        )
     words = plain.str.extract_all(WORD)
     if not plain.str.contains(UNSPACED_RUN).any():
         return words
@@ -36,16 +45,22 @@ def _pairs(run: str) -> list[str]:
     return [run[start : start + 2] for start in range(max(len(run) - 1, 1))]
 
 
-def parse_stop_list(text: str) -> list[str]:
+def parse_stop_list(text: str, language: str = "") -> list[str]:
     """The words of a stop list, which may have `#` or `|` comments."""
-    return sorted(set(tokenize(pl.Series([re.sub(r"[#|].*", "", text)]))[0]))
+    return sorted(set(tokenize(pl.Series([re.sub(r"[#|].*", "", text)]), language)[0]))
 
 
 class Vocabulary:
     """Words and stems by key. Keys are arbitrary: no result may depend on their order."""
 
-    def __init__(self, language: str, stop_words: Iterable[str], known: Iterable[str] = ()) -> None:
-        self.language = language
+    def __init__(
+        self,
+        language: str,
+        stop_words: Iterable[str],
+        known: Iterable[str] = (),
+        tokenizer: str = TOKENIZER,
+    ) -> None:
+        self.language, self.tokenizer = language, tokenizer
         self.stop_words = frozenset(stop_words)
         self.words: dict[str, int] = {}
         self.stems: dict[str, int] = {}
@@ -110,7 +125,7 @@ class Vocabulary:
         if len(missed := np.flatnonzero(self._cached_hashes.take(slots) != hashes)):
             _, first, number = np.unique(hashes[missed], return_index=True, return_inverse=True)
             codes[missed], new = len(self._chunk_sizes) + number, missed[first]
-            self._learn(tokenize(chunks.gather(new)))
+            self._learn(tokenize(chunks.gather(new), self.language, self.tokenizer))
             new = new[np.diff(slots[new], prepend=-1) > 0]
             self._cached_hashes[slots[new]], self._cached_codes[slots[new]] = (
                 hashes[new],

@@ -21,8 +21,9 @@ T = TypeVar("T")
 
 # A span lies on a sentence if they share three characters, so a stray space or stop does not count.
 SPAN_ON_SENTENCE = """
-least({end}, {sentence}.start + length({sentence}.text)) - greatest({start}, {sentence}.start)
-    >= least(3, {end} - {start}, length({sentence}.text))
+least({end}, {sentence}.start + coalesce({sentence}.extent, length({sentence}.text)))
+    - greatest({start}, {sentence}.start)
+    >= least(3, {end} - {start}, greatest(length({sentence}.text), 1))
 """
 
 

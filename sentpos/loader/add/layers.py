@@ -89,10 +89,11 @@ def add(addition: Addition, name: str, options: AddOptions) -> None:
 def _make_room(connection: Connection, name: str, *, replace: bool) -> None:
     if not re.fullmatch(r"[a-z][a-z0-9_]{0,40}", name):
         raise InputError(f"'{name}' cannot name a table. Use lower-case letters, digits and _.")
-    if connection.execute("from layers where name = ? and kind != 'corpus'", [name]).fetchone():
+    query = "select feature_table from layers where name = ? and kind != 'corpus'"
+    if earlier := connection.execute(query, [name]).fetchone():
         if not replace:
             raise DatabaseError(f"the layer {name} already exists. Pass --replace to overwrite it.")
-        connection.execute(f'drop table "{name}"; drop table _store."features_{name}"')
+        connection.execute(f'drop table "{name}"; drop table _store."{earlier[0]}"')
         connection.execute("delete from layers where name = ?", [name])
         features.rebuild(connection)
     elif connection.execute(

@@ -15,6 +15,7 @@ from sentpos.loader.options import SummaryOptions
 from sentpos.loader.plan import listed
 from sentpos.loader.records import Issues, Origin, Summary
 from sentpos.loader.store import Writer
+from sentpos.loader.stories import Stories
 from sentpos.progress import log
 from sentpos.queries.engine import sets
 from sentpos.schema import features, writer
@@ -46,7 +47,7 @@ def add(addition: Addition, options: SummaryOptions) -> None:
         writer.forget_sets(connection, taken)
     language = metadata(connection)["language"]
     store = Writer(connection, _vocabulary(connection, language), issues)
-    splitter = Splitter(language, issues, last)
+    splitter = Splitter(Stories(language, issues), last)
     store.add_summaries(grouped, splitter)
     if splitter.last_summary == last:
         raise InputError("every summary is empty. Name the right field with --summary-field.")
@@ -62,7 +63,7 @@ def _vocabulary(connection: Connection, language: str) -> Vocabulary:
         [word for (word,) in connection.execute(query).fetchall()]
         for query in ("from stop_words", "select word from _store.vocabulary order by word_key")
     )
-    return Vocabulary(language, stop_words, known)
+    return Vocabulary(language, stop_words, known, metadata(connection)["tokenizer"])
 
 
 def _by_cluster(

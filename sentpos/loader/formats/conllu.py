@@ -8,10 +8,11 @@ from sentpos.errors import InputError
 from sentpos.loader.files import File
 from sentpos.loader.formats.paths import field_name
 from sentpos.loader.names import split_named_by
-from sentpos.loader.records import REFERENCE, Cluster, Document, Issues, Summary
+from sentpos.loader.records import REFERENCE, Cluster, Document, Summary
 
 COMMENT = re.compile(r"#\s*([^=]*?)\s*(?:=\s*(.*))?$", re.S)
 AUTHOR = re.compile(r"\(([\w.:/-]+(?:; *\w+)?)\)\s+")
+BLOCK = re.compile(r'\b(head|figure|caption)\b(?:"[^"]*"|[^|"])*?\(([0-9]{1,4}) s\)')
 
 
 @dataclass
@@ -21,16 +22,17 @@ class _Draft:
     meta: dict[str, str] = field(default_factory=dict)
     sentences: list[str] = field(default_factory=list)
     opens_paragraph: list[bool] = field(default_factory=list)
+    blocks: list[str | None] = field(default_factory=list)  # what kind each sentence's block is
 
 
-def read(files: Sequence[File], issues: Issues) -> Iterator[Cluster]:
+def read(files: Sequence[File]) -> Iterator[Cluster]:
     """One cluster for each `# newdoc`, or for each file without one."""
     for file in files:
         draft = _Draft(file.stem, 1)
         for line, comments, tokens in _blocks(file):
             if any(key.startswith("newdoc") for key in comments):
                 if draft.sentences:
-                    yield _cluster(draft, file, issues)
+                    yield _cluster(draft, file)
                 name = comments.get("newdoc id") or comments.get("newdoc_id")
                 draft = _Draft(name or (None if draft.sentences else file.stem), line)
             for key, value in comments.items():
@@ -38,8 +40,19 @@ def read(files: Sequence[File], issues: Issues) -> Iterator[Cluster]:
                     draft.meta[field_name(key.removeprefix("meta::"))] = value
             if text := comments.get("text") or _detokenize(tokens):
                 draft.sentences.append(text)
+                draft.blocks += _kinds(
+                    comments.get("newpar_block", ""), len(draft.sentences) - len(draft.blocks)
+                )
                 draft.opens_paragraph.append(any(k in comments for k in ("newpar", "newpar id")))
-        yield _cluster(draft, file, issues)
+        yield _cluster(draft, file)
+
+
+def _kinds(block: str, missing: int) -> list[str | None]:
+    """The kind of this sentence, and of the further ones in its block, as in `figure (2 s)`."""
+    found = BLOCK.match(block)
+    if not found or missing < 1 or not int(found[2]):
+        return [None] * missing
+    return ["headline" if found[1] == "head" else "caption"] * int(found[2])
 
 
 def _blocks(file: File) -> Iterator[tuple[int, dict[str, str], list[list[str]]]]:
@@ -72,20 +85,19 @@ def _detokenize(tokens: list[list[str]]) -> str:
     return "".join(pieces).strip()
 
 
-def _cluster(draft: _Draft, file: File, issues: Issues) -> Cluster:
+def _cluster(draft: _Draft, file: File) -> Cluster:
     title, texts, opens = draft.meta.pop("title", None), draft.sentences, draft.opens_paragraph
     heading = next((n for n in (1, 2, 3) if title and _same(" ".join(texts[:n]), title)), 0)
-    if heading:
-        issues.add(file.name, draft.line, "headline", "the headline is the title, not sentence 1")
+    marked = [*["title"] * heading, *draft.blocks[heading:]]
     paragraph = 0
     paragraphs: list[int | None] = []
-    for opening in opens[heading:]:
-        paragraph += opening or paragraph == 0
+    for number, opening in enumerate(opens):
+        paragraph += opening or number in {0, heading}
         paragraphs.append(paragraph if any(opens) else None)
     names = [name for name in draft.meta if re.fullmatch(r"summary_?\d*", name)]
     summaries = [_summary(draft.meta.pop(name)) for name in names]
     category = draft.meta.pop("genre", None)
-    document = Document(texts[heading:], title=title, paragraphs=paragraphs, fields=draft.meta)
+    document = Document(texts, title=title, paragraphs=paragraphs, fields=draft.meta, marked=marked)
     return Cluster(
         draft.id, [document], summaries, file.name, draft.line, category, split_named_by(file)
     )

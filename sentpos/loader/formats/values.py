@@ -48,7 +48,7 @@ def documents(value: Any, lists: Lists, place: str) -> list[Document]:
     parts = [_document(item, place).text for item in value]
     if any(isinstance(part, list) for part in parts):
         nested = [part if isinstance(part, list) else [part] for part in parts]
-        numbered = [(n, one) for n, part in enumerate(nested, 1) for one in part if one.strip()]
+        numbered = [(n, one) for n, part in enumerate(nested, 1) for one in part]
         return [Document([one for _, one in numbered], paragraphs=[n for n, _ in numbered])]
     flat = list(map(str, parts))
     return [Document("\n\n".join(flat) if lists.items == "paragraphs" else flat)]

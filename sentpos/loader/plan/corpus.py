@@ -106,7 +106,7 @@ class Reading:
             self.plan.say("format", f"{len(files):,} stories, whose highlights are the reference")
             return texts.stories(files)
         self.plan.say("format", f"{len(files):,} CoNLL-U files, with summaries in their comments")
-        return conllu.read(files, self.issues)
+        return conllu.read(files)
 
     def _lines(self, groups: list[line_reader.Group]) -> Iterator[Cluster]:
         self._refuse_field_options([groups[0].source])

@@ -9,7 +9,7 @@ import duckdb
 from duckdb import DuckDBPyConnection as Connection
 
 from sentpos.errors import QueryError
-from sentpos.queries.engine import compose, sets
+from sentpos.queries.engine import compose, reach, sets
 from sentpos.queries.engine.catalog import Catalog, Query, axes, parse_value
 from sentpos.queries.engine.compose import Group, Statement
 from sentpos.queries.engine.parsing import parse
@@ -145,6 +145,8 @@ def plan(
     values = {name: value for name, value in values.items() if name in wanted}
     theirs = [one.text for one in used if not one.is_ours or "layer" in one.parameters]
     theirs += filter(None, [request.where, *(g.name for g in groups if g.name == g.expression)])
+    if theirs:
+        reach.refuse_mixed_links(connection, theirs)
     around = (
         surroundings(connection, [*theirs, *map(ddl.literal, values.values())]) if theirs else None
     )

@@ -1,13 +1,15 @@
 """Name everything that a result depends on."""
 
 import glob
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from duckdb import DuckDBPyConnection as Connection
 
 from sentpos.digests import build, checksum, digest
+from sentpos.queries.engine import reach
 from sentpos.queries.engine.parsing import tokens
 from sentpos.schema.metadata import metadata
 from sentpos.version import __version__
@@ -53,18 +55,26 @@ def sign(connection: Connection, **settings: object) -> Signature:
     )
 
 
-def surroundings(connection: Connection, texts: Iterable[str]) -> str:
+def surroundings(connection: Connection, texts: Sequence[str]) -> str:
     """A hash of what users' SQL can read and the fingerprint misses: tables, views and macros
     that another client has made or changed, and the files that the SQL names."""
     parts: list[object] = [connection.execute(DEFINITIONS).fetchall()]
     for (table,) in connection.execute(PUBLIC_TABLES).fetchall():
         rows = connection.execute(f"select sum(hash(*columns(*))) from {table}").fetchall()
         parts.append((table, rows))
-    for token in (token for text in texts for token in tokens(text)):
-        if token[:1] in {"'", '"'} and "." in token and "\0" not in token:
-            pattern = token[1:-1].replace(token[0] * 2, token[0])
-            for name in sorted(glob.glob(pattern, recursive=True)):  # noqa: PTH207
-                if Path(name).is_file():
-                    with Path(name).open("rb") as file:
-                        parts.append(checksum(file))
+    for pattern in _file_names([*texts, *reach.definitions(connection, texts)]):
+        for name in sorted(glob.glob(pattern, recursive=True)):  # noqa: PTH207
+            if Path(name).is_file():
+                with Path(name).open("rb") as file:
+                    parts.append(checksum(file))
     return digest(parts)
+
+
+def _file_names(texts: Sequence[str]) -> Iterator[str]:
+    """Whatever could name a file: text in any quotes, and a dotted name as in `from k.csv`."""
+    for text in texts:
+        yield from re.findall(r"\w+(?:\.\w+)+", text.replace('"', ""))
+        for token in tokens(text):
+            if "." in token and "\0" not in token and token[0] in "'\"$":
+                bare = token.split("$", 2)[-1].rsplit("$", 2)[0] if token[0] == "$" else token[1:-1]
+                yield bare.replace(token[0] * 2, token[0])
