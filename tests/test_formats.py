@@ -76,7 +76,7 @@ def test_a_layer_with_the_name_of_a_new_view_is_kept(released):
         connection.execute("update layers set name = 'set_aside' where name = 'tone'")
         labels = connection.execute("select label from set_aside order by all").fetchall()
     assert rows(corpus, "select label from set_aside_layer order by all") == labels
-    assert corpus.run("words", by="set_aside_layer_label").height
+    assert corpus.run("words", by="tone_label").height  # its features keep their names
     assert rows(corpus, "from set_aside") == []
 
 

@@ -35,6 +35,7 @@ LETTER, WORD_CHARACTER = re.compile(r"[^\W\d_]"), re.compile(r"[^\W_]")
 SMALL_START, CAPITAL_START = re.compile(r"\. +[a-zß-ÿа-я]"), re.compile(r"[.!?] +\W?[A-ZÀ-ÞА-Я]")
 SMALL_AFTER_WORD = re.compile(r"\.(?<=\w{3}\.) +[a-zß-ÿа-я]")
 HEAD = re.compile(r"\W*(\w+)\.? ")  # all that stands before a number
+NEAR = 200  # characters that a rule looks past a mark, which keeps the time linear
 NUMBER = re.compile(r"[$£€]?[\d,]+%?")
 WORD_PARTS = re.compile(r"[-—–()/]")
 
@@ -73,7 +74,8 @@ class Paragraph:
                 cuts.append(end)
                 continue
             cut = at >= cuts[-1] and self._cut(word, at, at + 1 if mark.lastindex else end)
-            if cut and LETTER.search(line, cuts[-1], cut) and WORD_CHARACTER.search(line, cut):
+            has_letter = cut and LETTER.search(line, max(cuts[-1], cut - NEAR), cut)
+            if cut and has_letter and WORD_CHARACTER.search(line, cut, cut + NEAR):
                 cuts.append(cut)
         return cuts
 
@@ -91,7 +93,7 @@ class Paragraph:
         closed = self._past_closers(end)
         is_quoted = bool(line[end:closed].strip(f"*_)]{GAP}"))
         after = self._past_notes(word, closed)
-        start = after + len(line[after : after + 200]) - len(line[after : after + 200].lstrip())
+        start = after + len(line[after : after + NEAR]) - len(line[after : after + NEAR].lstrip())
         found = NEXT_WORD.match(line, start)
         following = found[1] if found else ""
         if is_quoted and rules.particles and self._has_particle(start, following):

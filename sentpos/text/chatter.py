@@ -13,6 +13,7 @@ HEADING = re.compile(
     r"#{1,6}\s.*|(?:[0-9]{1,2}[.)]\s+)?(\*\*?|__)[^*]*[^*.!?]\1:?|(?:\S+\s+){0,4}\S+:\W*|title:.*",
     re.I,
 )
+MOST_SIGN_OFFS = 5
 LONGEST_LINE = 400  # characters of a heading, preamble or sign-off
 
 
@@ -39,7 +40,9 @@ def blank(text: str, rules: Rules, asides: list[Aside]) -> str:
         has_content = has_content or any(map(str.isalnum, lines[number]))
         offset += len(line) + 1
     result = "\n".join(lines)
-    while start := _sign_off(result, rules):
+    for _ in range(MOST_SIGN_OFFS):
+        if not (start := _sign_off(result, rules)):
+            break
         found.append(_aside("sign-off", text, 0, start, len(result.rstrip())))
         result = result[:start].ljust(len(text))
     if not any(map(str.isalnum, result)):  # then it was no chatter, but all that there is

@@ -113,19 +113,18 @@ def _character(entity: re.Match[str]) -> str:
 
 def _elements(text: str, asides: list[Aside]) -> str:
     pieces: list[str] = []
-    done, unclosed = 0, set()
+    done, passed = 0, set()
     for opening in OPENING.finditer(text):
         name = (opening[1] or "").lower()
-        # Only the first heading of a page is its headline.
-        is_late = (
-            name == "h1" and ANY_TAG.sub("", "".join(pieces) + text[done : opening.start()]).strip()
-        )
-        if opening.start() < done or name in unclosed or is_late:
-            unclosed |= {name} if is_late else set()
+        if opening.start() < done or name in passed:
             continue
+        if name == "h1":  # only a page's first heading, above all its text, is its headline
+            passed.add(name)
+            if ANY_TAG.sub("", "".join(pieces) + text[done : opening.start()]).strip():
+                continue
         closing = re.compile(rf"</{name}\s*>" if name else "-->", re.I).search(text, opening.end())
         if not closing:
-            unclosed.add(name)
+            passed.add(name)
             continue
         inner = text[opening.end() : closing.start()]
         if name == "head" and "<" in inner:  # HTML's, whose title is read next
