@@ -3,6 +3,7 @@
 import io
 import json
 import zlib
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
@@ -22,6 +23,8 @@ def find(data: Any, name: str = NAME) -> list[File]:
     if isinstance(data, Mapping) and (columns := as_items(dict(data))):
         is_splits = all(isinstance(item, dict) for item in columns[0].values())
         data = data if is_splits else columns
+    if isinstance(data, Mapping) and any(isinstance(text, str) for text in data.values()):
+        data = [{"id": key, "summary": text} for key, text in data.items()]
     if isinstance(data, Mapping):
         return [file for split, part in data.items() for file in find(part, f"{name}/{split}")]
     rows, crc = _reader(data), 0
@@ -34,7 +37,8 @@ def _reader(data: Any) -> Callable[[], Iterator[Row]]:
     if isinstance(data, pl.LazyFrame):
         data = data.collect()
     if hasattr(data, "iloc") and hasattr(data, "columns"):  # pandas, which may lack pyarrow
-        frame = data.reset_index() if any(data.index.names) else data
+        frame = data.reset_index(allow_duplicates=True) if any(data.index.names) else data
+        _refuse_repeats(frame.columns)
         parts = range(0, len(frame), ROWS_AT_ONCE)
         return lambda: (
             _row(row) for n in parts for row in frame.iloc[n : n + ROWS_AT_ONCE].to_dict("records")
@@ -42,6 +46,7 @@ def _reader(data: Any) -> Callable[[], Iterator[Row]]:
     if hasattr(data, "with_format"):  # a Hugging Face dataset
         return lambda: map(_row, data.with_format(None))
     if hasattr(data, "__arrow_c_stream__") and not hasattr(data, "to_list"):  # not one column
+        _refuse_repeats(getattr(data, "column_names", ()))
         table = pl.DataFrame(data).fill_nan(None)
         return lambda: table.iter_rows(named=True)
     if not isinstance(data, Iterable) or isinstance(data, str | bytes):
@@ -51,6 +56,13 @@ def _reader(data: Any) -> Callable[[], Iterator[Row]]:
         )
     items = list(data)
     return lambda: map(_row, items)
+
+
+def _refuse_repeats(columns: Iterable[object]) -> None:
+    """A record holds one value under a name, so the other column would be lost."""
+    for name, count in Counter(map(str, columns)).items():
+        if count > 1:
+            raise InputError(f"{NAME}: two columns or indexes are named {name}. Rename one.")
 
 
 def _row(item: Any) -> Row:

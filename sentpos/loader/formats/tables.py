@@ -72,9 +72,9 @@ def _delimited(file: File, wanted: Collection[str], issues: Issues) -> Rows:
         for mark in ",\t;|"
     }
     mark = max(grids, key=lambda mark: _header(grids[mark], wanted)[0])
+    (_, width), header_line = _header(grids[mark], wanted)
     # Many TSV files are written without quoting, so that a quote is only a character.
-    quoted = mark != "\t" or _is_quoted(file)
-    _, header_line = _header(grids[mark], wanted)
+    quoted = mark != "\t" or _is_quoted(file, width)
     reader = csv.reader(
         file.lines(),
         delimiter=mark,
@@ -98,12 +98,17 @@ def _delimited(file: File, wanted: Collection[str], issues: Issues) -> Rows:
     return _records(file, numbered(), header_line, issues)
 
 
-def _is_quoted(file: File) -> bool:
+def _is_quoted(file: File, width: int) -> bool:
+    """Whether quotes enclose fields. Two stray ones enclose tabs, in lines that are whole rows."""
     try:
-        rows = csv.reader(file.lines(), delimiter="\t", strict=True)
-        return sum(1 for _ in rows) > 0
+        for cells in csv.reader(file.lines(), delimiter="\t", strict=True):
+            if any("\t" in cell for cell in cells):
+                lines = filter(None, re.split(r"[\r\n]", "\t".join(cells)))
+                if all(line.count("\t") == width - 1 for line in lines):
+                    return False
     except csv.Error:
         return False
+    return True
 
 
 def _header(grid: Sequence[Sequence[str]], wanted: Collection[str]) -> tuple[tuple[int, int], int]:
