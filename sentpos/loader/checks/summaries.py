@@ -19,6 +19,7 @@ MOST_SETS_EACH = 2  # summaries of one cluster that are read from each set
 # Another source stands out if it holds this much more of a summary's words than any other does.
 MARGIN_SHARE, MARGIN_WORDS = 0.15, 2
 SHORTEST_SLIP = 5  # summaries in a row
+NEAR = 3  # clusters; two summaries so near that both fit the next source are a slip too
 INSIST = "If this is right, pass --insist."
 
 CONTENT = "semi join (from _store.vocabulary where not is_stop_word) using (word_key)"
@@ -217,6 +218,13 @@ def _refuse_misplaced(
         if shift
     )
     slipped = next((run for run in runs if len({s.cluster for s, _ in run}) >= SHORTEST_SLIP), [])
+    moved = {summary.cluster: shift for summary, shift in wrong}
+    slipped = slipped or [
+        (summary, shift)
+        for summary, shift in wrong
+        if moved.get(summary.cluster + shift) == -shift  # the two changed places
+        or (abs(shift) == 1 and shift in (moved.get(summary.cluster + n + 1) for n in range(NEAR)))
+    ]
     if not slipped and (len(wrong) < 2 or 2 * len(wrong) < len(summaries)):
         return
     summary, shift = (slipped or wrong)[0]
