@@ -16,7 +16,7 @@ def _tiers(*tiers: str) -> Tiers:
 
 TEXT = _tiers(
     "article articles document documents text texto dialogue article_text source_text",
-    "sentences paragraphs docs texts sources src body story content context report passage",
+    "sentences paragraphs doc docs texts sources src body story content context report passage",
     "source",
     "input",
 )
@@ -31,6 +31,7 @@ SYSTEM = _tiers(
     "summary_set", "system model llm system_name model_name system_id model_id summarizer"
 )
 ADDED_SYSTEM = (*SYSTEM, ["method"])
+INNER_SYSTEM = (*SYSTEM, ["policy"])  # beside the text, in a summary's own object
 TITLE = _tiers("title", "headline titulo título")
 KEYWORDS = _tiers("keywords keyphrases")
 
@@ -40,9 +41,13 @@ IDS = [name for tier in ID for name in tier]
 # What people wrote, and what a system may have: a summary can be either.
 REFERENCES = SUMMARIES - {"summary", "summaries", "resumo", "sumário", "output"}
 OUTPUT = re.compile(
-    r"(.+_)?(summary|summaries|resumo|sumário|pred|prediction|predictions|predicted|generated|"
-    r"generation|generated_text|output|outputs|hypothesis|hyp|decoded|candidate|completion|"
-    r"response)(_[a-z]|_?\d+)?"
+    r"(.+_)?(summary|summaries|resumo|sumário|pred|predict|prediction|predictions|predicted|"
+    r"generated|generation|output|outputs|hypothesis|hyp|decoded|candidate|completion|"
+    r"response)(_text)?(_[a-z]|_?\d+)?"
+)
+# The number of a row's sentence in its summary.
+SENTENCE_NUMBER = re.compile(
+    r"((summary_|summ_)?sent(ence)?_(idx|index|id|number|num|no|position)|summary_position)"
 )
 # Fields that tell a source's summaries apart without naming who wrote them.
 NOT_SYSTEMS = re.compile(r"id$|label|rating|score|annotator|worker|rater|judge|writer|author")
@@ -53,7 +58,10 @@ TEXT_LISTS = {
     "paragraphs": "paragraphs sections dialogue turns utterances messages transcript transcripts",
     "documents": "documents articles docs texts sources",
 }
-SEVERAL_SUMMARIES = {"summaries", "references", "targets", "answers", "target"}
+SEVERAL_SUMMARIES = re.compile(
+    r"target|(.+_)?(summaries|references|refs|targets|answers|predictions|outputs|candidates|"
+    r"responses|generations|completions|hypotheses)"
+)
 SENTENCE_LISTS = {"highlights", "sentences", "abstract", "abstract_text"}
 
 # The fields of links and layers, with their other names.
@@ -80,6 +88,15 @@ KEYS = {
         "score": "",
     }.items()
 }
+# Fields that say whether a row of links is a link at all, and what they say it with.
+VERDICT = re.compile(
+    r"(.+_)?(label|link|linked|aligned|match|supported|supports|relevant|correct|verdict)|gold"
+)
+YES = re.compile(r"1(\.0+)?|true|yes|y|positive|aligned|linked|supported|relevant")
+NO = re.compile(
+    r"0(\.0+)?|-1|false|no|n|none|negative|irrelevant|un(aligned|linked|supported|related)|"
+    r"no[nt]?[ _-].+|neutral|contradiction"
+)
 SENTENCE_TEXT = ("text", "sentence_text", "sentence")
 
 # Words in the names of files and folders.
@@ -98,6 +115,12 @@ SPLITS = {"train": "train", "test": "test"} | dict.fromkeys(
 NOTES = re.compile(r"(?i:readme|licen[cs]e|copying|citation|changelog)(\.\w+)?|(README|LICEN.E).*")
 # What Hugging Face keeps beside a saved dataset.
 BOOKKEEPING = re.compile(r"(dataset_infos?|dataset_dict|state)\.json|cache-\w+\.arrow")
+
+# What a training run leaves beside its predictions.
+MODEL_FILES = re.compile(
+    r"(merges|vocab)\.(txt|json)|(tokenizer.*|special_tokens_map|added_tokens|(.+_)?config)\.json|"
+    r".+\.(safetensors|bin|pth?|ckpt|model|jinja)|events\.out\.tfevents.*"
+)
 
 
 def words_of(name: str) -> list[str]:

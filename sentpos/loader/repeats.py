@@ -125,24 +125,26 @@ def _move_varying_fields(
 
 def refuse_unnamed_systems(connection: Connection, splitter: Splitter) -> None:
     """Several summaries of a source in one set are averaged, which is wrong for systems."""
-    if not splitter.repeats:
+    if not splitter.repeats and len(ddl.column_types(connection, "_store.summary_fields")) < 2:
         return
     one_set = "--system-field none if they are several references"
     query = "select count(*) from (select 1 from _store.summaries group by cluster_key, "
     query += "document_key, summary_set having count(*) > 1)"
     (crowded,) = connection.execute(query).fetchall()[0]
     files = Counter((r.first_file, r.cluster.file) for r in splitter.repeats)
-    (first, other), count = files.most_common(1)[0]
-    if first != other and 2 * min(count, crowded) > len(splitter.cluster_ids):
-        raise InputError(
-            f"{first} and {other} hold other summaries of the same sources. Pass --system-field "
-            f"file for a set of each file, or {one_set}."
-        )
+    for (first, other), count in files.most_common(1):
+        if first != other and 2 * min(count, crowded) > len(splitter.cluster_ids):
+            raise InputError(
+                f"{first} and {other} hold other summaries of the same sources. Pass "
+                f"--system-field file for a set of each file, or {one_set}."
+            )
     for name, kind in list(ddl.column_types(connection, "_store.summary_fields").items())[:200]:
-        if crowded and kind == "VARCHAR" and not names.NOT_SYSTEMS.search(name):
-            (tells,) = connection.execute(TELLS_APART.format(column=ddl.quote(name))).fetchall()[0]
+        if crowded and kind in {"VARCHAR", "VARCHAR[]"} and not names.NOT_SYSTEMS.search(name):
+            # It is a list as soon as two systems have written the same summary.
+            column = ddl.quote(name) + "[1]" * (kind != "VARCHAR")
+            (tells,) = connection.execute(TELLS_APART.format(column=column)).fetchall()[0]
             if tells:
                 raise InputError(
-                    f"{other}: the summaries of each source differ in {name}. Pass --system-field "
+                    f"the summaries of each source differ in {name}. Pass --system-field "
                     f"{shlex.quote(name)} for a set of each value, or {one_set}."
                 )

@@ -84,9 +84,17 @@ class Keys:
         self.clusters: Index[int] = Index((name, key) for _, name, key in clusters)
         aliases = [(name, by_key[key]) for _, _, name, key, _ in self.records]
         self.documents = Index([*aliases, *((one.id, one) for one in by_key.values())])
+        self.cluster_ids: dict[int, str] = {key: name for _, name, key in clusters}
         self.are_numbered = all(name == str(record) for record, name, _ in clusters)
         self._by_order = {(one.cluster_key, one.order): one for one in by_key.values()}
         self._lone = {one.cluster_key: one for one in by_key.values() if one.cluster_documents == 1}
+
+    def named(self, name: str | None, kind: str | None) -> tuple[int | None, DocumentRow | None]:
+        """The cluster and the document that an id, a record's number or a place could mean."""
+        if kind not in {"record", "place"}:
+            return self.clusters.get(name), self.documents.get(name)
+        number = int(name) if name and name.isdecimal() and len(name) < 10 else 0
+        return self.by_record.get(number) if kind == "record" else number, None
 
     def is_whole_cluster(self, document: DocumentRow) -> bool:
         """Whether a document stands alone under its cluster's id."""
@@ -132,13 +140,15 @@ class KeyedTable:
                 {rename.get(k, k): v for k, v in row.items()},
             )
 
-    def show(self, plan: Plan, rest: str, options: AddOptions) -> None:
+    def show(self, plan: Plan, rest: str, options: AddOptions, but: str | None = None) -> None:
         """Show the plan, in which the fields that are no keys have the role `rest`."""
         plan.say("keys", *(name + f" as {key}" * (name != key) for key, name in self.keys.items()))
         plan.say(
             "sentences", *[f"count from {int(not options.zero_based)}"] * ("position" in self.keys)
         )
-        plan.say(rest, *(name for name in self.table.names if name not in self.keys.values()))
+        plan.say(
+            rest, *(name for name in self.table.names if name not in {*self.keys.values(), but})
+        )
         plan.show(next(self.rows(Issues()))[2].items() if options.dry_run else None)
 
 

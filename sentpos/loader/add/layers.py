@@ -54,6 +54,8 @@ def add(addition: Addition, name: str, options: AddOptions) -> None:
         if c not in {"_line", "_key", "_row", "document_id", *KEY_COLUMNS[kind]}
     ]
     writer.stage(connection, "staged", frame)
+    if kind == "span":
+        annotations.spans(connection, file.name, insist=options.insist)
     connection.execute(
         PLACE_SPANS if kind == "span" else "create or replace temp table placed as from staged"
     )

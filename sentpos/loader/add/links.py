@@ -15,13 +15,14 @@ from sentpos.loader.checks import annotations
 from sentpos.loader.columns import as_text
 from sentpos.loader.options import LinkOptions
 from sentpos.loader.plan import Plan, listed
-from sentpos.loader.records import Row
+from sentpos.loader.records import Issues, Row
 from sentpos.progress import log
 from sentpos.queries.engine import sets
 from sentpos.queries.engine.catalog import automatic_methods
 from sentpos.schema import writer
 
-STAGED = {"line": pl.Int32, "method": pl.String, "score": pl.Float64} | dict.fromkeys(
+STAGED = {"line": pl.Int32, "method": pl.String, "score": pl.Float64}
+STAGED |= {"is_link": pl.Boolean} | dict.fromkeys(
     ["summary_id", "document_key", "summary_from", "summary_to", "source_from", "source_to"],
     pl.Int32,
 )
@@ -38,7 +39,7 @@ select staged.row, staged.method, staged.summary_id, summary.position as summary
 from staged
 inner join _store.summary_sentences as summary using (summary_id)
 inner join _store.sentences as source using (document_key)
-where {summary_side} and {source_side}
+where staged.is_link and {summary_side} and {source_side}
 """
 
 
@@ -67,15 +68,20 @@ def add(addition: Addition, options: LinkOptions) -> None:
         ),
     )
     plan.say("method", "each row's method" if "method" in given else options.method)
-    table.show(plan, "ignored", options)
+    verdict = _verdict(table, insist=options.insist)
+    plan.say("verdict", *[f"{verdict} (rows that it denies are no links)"] * bool(verdict))
+    table.show(plan, "ignored", options, but=verdict)
     if options.dry_run:
         return
+    if any(spans.values()):
+        annotations.spans(connection, file.name, insist=options.insist)
     method, zero_based, staged = options.method, options.zero_based, []
     for line, place, row in table.rows(issues):
         try:
             document = index.document(finder.with_cluster(row, place), place)
             link = [line, as_text(row.get("method")) or method, _score(row, place)]
-            link += [finder.find(row, document, place), document.key]
+            is_link = not (verdict and names.NO.fullmatch(_word(row.get(verdict))))
+            link += [is_link, finder.find(row, document, place), document.key]
             for side, is_span in spans.items():
                 name = f"{side}position"
                 link += (
@@ -98,7 +104,7 @@ def add(addition: Addition, options: LinkOptions) -> None:
         )
     )
     lost = connection.execute(
-        "select line from staged anti join resolved using (row) order by 1"
+        "select line from staged anti join resolved using (row) where is_link order by 1"
     ).fetchall()
     for (line,) in lost:
         issues.add(file.name, line, "dangling-link", "no such sentence or span; set aside")
@@ -108,8 +114,32 @@ def add(addition: Addition, options: LinkOptions) -> None:
             f"{issues.rows[-1][3]}."
         )
     count = _store(connection, complete=options.complete, replace=options.replace)
-    annotations.links(connection, file.name, issues, insist=options.insist)
+    annotations.links(connection, file.name, issues, lost=len(lost), insist=options.insist)
+    if denied := len(frame) - frame["is_link"].sum():
+        issues.add(file.name, None, "not-a-link", f"{verdict} denies {denied:,} rows; left out")
     log.info(f"Added {count:,} links.")
+
+
+def _verdict(table: keys.KeyedTable, *, insist: bool) -> str | None:
+    """The field that tells links from the pairs that were judged to be none."""
+    fields = [n for n in table.table.names if names.VERDICT.fullmatch(n)]
+    said = {name: {_word(row.get(name)) for *_, row in table.rows(Issues())} for name in fields}
+    denying = [name for name in fields if any(map(names.NO.fullmatch, said[name]))]
+    for name in denying:
+        is_plain = all(names.YES.fullmatch(w) or names.NO.fullmatch(w) for w in said[name])
+        if is_plain and len(denying) == 1:
+            return name
+        if not insist:
+            raise InputError(
+                f"{table.table.file.name}: some rows may be no links, as {name} holds "
+                f"{listed(map(repr, sorted(said[name])))}. Remove those, or give one label of 1 or "
+                "0. If every row is a link, pass --insist."
+            )
+    return None
+
+
+def _word(value: object) -> str:
+    return (as_text(value) or "").lower()
 
 
 def _on(side: str, is_span: bool) -> str:
@@ -131,7 +161,8 @@ def _score(row: Row, place: str) -> float | None:
 
 def _store(connection: Connection, *, complete: bool, replace: bool) -> int:
     connection.execute(
-        "create or replace temp table covered as select distinct method, summary_id from resolved"
+        "create or replace temp table covered as select method, summary_id from resolved "
+        "union select method, summary_id from staged where not is_link"
     )
     if complete:
         connection.execute(

@@ -11,6 +11,7 @@ from sentpos.loader.add.keys import Keys
 from sentpos.loader.add.outputs import Found, Outputs
 from sentpos.loader.batch import Splitter
 from sentpos.loader.checks import summaries as checks
+from sentpos.loader.formats import garbled
 from sentpos.loader.options import SummaryOptions
 from sentpos.loader.plan import listed
 from sentpos.loader.records import Issues, Origin, Summary
@@ -33,6 +34,7 @@ def add(addition: Addition, options: SummaryOptions) -> None:
         return
     outputs.plan.show()
     grouped = _by_cluster(list(found), keys, options, issues)
+    garbled.summaries([one for group in grouped.values() for one in group], issues)
     names = sorted({summary.set for group in grouped.values() for summary in group})
     taken = [name for name in sets.listed(connection) if name in names]
     if taken and not options.replace:
@@ -77,10 +79,7 @@ def _by_cluster(
     unmatched = []
     for summary, name, kind in found:
         place = summary.origin or ("", None)
-        cluster, document = keys.clusters.get(name), keys.documents.get(name)
-        if kind in {"record", "place"}:
-            number = int(name) if name and name.isdecimal() and len(name) < 10 else 0
-            cluster, document = keys.by_record.get(number) if kind == "record" else number, None
+        cluster, document = keys.named(name, kind)
         if document and (not cluster or (options.id_kind or kind or usual) == "document"):
             cluster = document.cluster_key
             summary.document_id = None if keys.is_whole_cluster(document) else document.id
@@ -102,7 +101,11 @@ def _by_cluster(
         raise InputError(
             "no summary belongs to this database, whose ids look like "
             f"{next(iter(keys.clusters.exact))}."
-            + (f" The first id given is {unmatched[0]}. See --id-field." if unmatched else "")
+            + (
+                f" The first id given is {unmatched[0]}. See --id-field and --zero-based."
+                if unmatched
+                else ""
+            )
         )
     return grouped
 

@@ -7,6 +7,7 @@ from duckdb import DuckDBPyConnection as Connection
 
 from sentpos.errors import InputError
 from sentpos.loader.checks.summaries import INSIST
+from sentpos.loader.formats import garbled
 from sentpos.loader.records import Issues
 from sentpos.progress import log
 from sentpos.queries.engine import check, runner
@@ -15,6 +16,7 @@ from sentpos.schema import ddl
 
 FEWEST_LINKS = 10  # on which a whole file can be judged
 LEAST_SLIPPED = 0.05  # share of the links; in any large file a few look slipped by chance
+MOST_LOST = 0.2  # share of the rows that may name sentences which are not there
 SHORTEST_QUOTE = 12  # letters and digits; a shorter text turns up in other sentences by chance
 SHIFTS = """
 with given as (
@@ -31,9 +33,28 @@ select summary_shift, source_shift, sum(cosine) / links, count(*) / links
 from moved, (select count(*) as links from given)
 group by summary_shift, source_shift, links order by 3 desc, 1, 2
 """
+SWAPPED = """
+select coalesce(sum(len(stems) / sqrt(summary_words * source_words::double)), 0)
+from (
+    select distinct summary_id, position as summary_position, document_key,
+        summary_position as position
+    from temp.resolved
+) inner join _store.shared_stems using (summary_id, summary_position, document_key, position)
+"""
 
 
-def links(connection: Connection, name: str, issues: Issues, *, insist: bool) -> None:
+def spans(connection: Connection, name: str, *, insist: bool) -> None:
+    """Mending shortens a text, so offsets that were counted in the file land too late."""
+    query = "select 1 from load_issues where kind = ?"
+    if not insist and connection.execute(query, [garbled.KIND]).fetchone():
+        raise InputError(
+            f"{name} has character offsets, but double-encoded texts were mended as they were "
+            "loaded. Give sentence numbers, or pass --insist if the offsets count in the mended "
+            "text."
+        )
+
+
+def links(connection: Connection, name: str, issues: Issues, *, lost: int, insist: bool) -> None:
     """Refuse the links in `resolved` if all their numbers are off, and name lesser slips."""
     (total,) = connection.execute("select count(*) from temp.resolved").fetchall()[0]
     fits = {(a, b): (fit, share) for a, b, fit, share in connection.execute(SHIFTS).fetchall()}
@@ -46,6 +67,17 @@ def links(connection: Connection, name: str, issues: Issues, *, insist: bool) ->
                 f"{summary_shift:+}. See --zero-based, and whether the file splits sentences as "
                 f"the database does. {INSIST}"
             )
+    swapped = connection.execute(SWAPPED).fetchall()[0][0] / max(total, 1)
+    fault = None
+    if total >= FEWEST_LINKS and swapped > 1.5 * given + 0.05:
+        fault = f"share far more words ({swapped:.2f} against {given:.2f}) the other way round"
+    elif lost >= max(FEWEST_LINKS, MOST_LOST * (lost + total)):
+        fault = f"name sentences that are not there in {lost:,} rows"
+    if fault and not insist:
+        raise InputError(
+            f"the links of {name} {fault}. The source's and the summary's numbers may be swapped, "
+            f"or be of other summaries or sentences. {INSIST}"
+        )
     covered = {
         *connection.execute(
             "select distinct method, summary_set, cluster_id from temp.covered inner join "
@@ -56,7 +88,7 @@ def links(connection: Connection, name: str, issues: Issues, *, insist: bool) ->
     slips = [
         row for row in found if (row["method"], row["summary_set"], row["cluster_id"]) in covered
     ]
-    if sum(row["n"] for row in slips) >= LEAST_SLIPPED * total:
+    if slips and sum(row["n"] for row in slips) >= LEAST_SLIPPED * total:
         for row in slips:
             issues.add(name, None, "slipped-links", check.describe("slipped-links", row))
         log.warning(
@@ -72,7 +104,7 @@ def layer(connection: Connection, name: str, column: str, issues: Issues, *, ins
         "where document_key in (select _key::integer from temp.placed) "
         "order by document_key, position"
     ).fetchall():
-        sentences[key].append(_letters(text))
+        sentences[key].append(letters(text))
     rows = connection.execute(
         f"select min(_line::integer) as line, min(_key::integer), min({ddl.quote(column)}) as "
         "quote, min(position::integer), max(position::integer) from temp.placed group by _row "
@@ -80,7 +112,7 @@ def layer(connection: Connection, name: str, column: str, issues: Issues, *, ins
     ).fetchall()
     moved, strange = [], []
     for line, key, text, first, last in rows:
-        quote = _letters(text)
+        quote = letters(text)
         if not _matches(quote, "".join(sentences[key][first - 1 : last])):
             places = (
                 n
@@ -109,7 +141,8 @@ def layer(connection: Connection, name: str, column: str, issues: Issues, *, ins
         issues.add(name, line, "other-text", f"the {column} is not that of its sentence; kept")
 
 
-def _letters(text: str) -> str:
+def letters(text: str) -> str:
+    """A text's letters and digits, which stay the same however it was split or spaced."""
     return re.sub(r"[\W_]+", "", text.casefold())
 
 

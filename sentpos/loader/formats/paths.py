@@ -59,6 +59,15 @@ class Field(NamedTuple):
             found = [inner for value in found for inner in _step(value, step)]
         return found if is_list else found[0]
 
+    def by_key(self, row: Row) -> Row | None:
+        """The values under their keys, if a `[]` of the path takes the values of an object."""
+        for at in (at for at, step in enumerate(self.steps) if step is None):
+            outer = Field(self.root, self.steps[:at]).get(row)
+            if isinstance(outer, dict) and as_items(outer) is None:
+                rest = Field("", self.steps[at + 1 :])
+                return {key: rest.get({"": inner}) for key, inner in outer.items()}
+        return None
+
 
 def _step(value: Any, step: str | int | None) -> list[Any]:
     if isinstance(step, str):
@@ -66,7 +75,9 @@ def _step(value: Any, step: str | int | None) -> list[Any]:
             return [inner for item in value for inner in _step(item, step)]
         pairs = value.items() if isinstance(value, dict) else ()
         return [next((inner for key, inner in pairs if field_name(str(key)) == step), None)]
-    items = as_items(value) or []
+    items = as_items(value)
+    if items is None:
+        items = list(value.values()) if isinstance(value, dict) and step is None else []
     return items if step is None else [items[step] if -len(items) <= step < len(items) else None]
 
 

@@ -3,13 +3,13 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sentpos.errors import InputError
 from sentpos.loader.columns import as_text
 from sentpos.loader.files import File
 from sentpos.loader.formats import values
-from sentpos.loader.formats.paths import Field
+from sentpos.loader.formats.paths import Field, as_items
 from sentpos.loader.formats.tables import Rows
 from sentpos.loader.formats.values import Lists
 from sentpos.loader.records import Cluster, Document, Issues, Row, Summary, identity
@@ -23,17 +23,27 @@ class Output(NamedTuple):
     set: str
     system: Field | None = None
     is_keyed: bool = False  # whether it holds an object of summaries by system
+    may_lack_system: bool = False  # whether records without the system's field make `set`
 
     def __str__(self) -> str:
         sets = f"a set for each {self.system}" if self.system else f"the set {self.set}"
+        sets += f", and the set {self.set} without one" * self.may_lack_system
         return f"{self.field} ({'a set for each key' if self.is_keyed else sets})"
 
     def read(self, row: Row, place: str) -> list[Summary]:
         """A row's summaries."""
-        value, name = self.field.get(row), self.system.get(row) if self.system else self.set
+        value = self.field.get(row)
+        name: Any = self.set
+        if self.system and (self.system.root in row or not self.may_lack_system):
+            name = self.system.get(row)
         pairs = [(name, value)]
-        if isinstance(name, list) and isinstance(value, list) and len(name) == len(value):
-            pairs = list(zip(name, value, strict=True))
+        if self.is_keyed and (keyed := self.field.by_key(row)):
+            pairs = list(keyed.items())
+        elif isinstance(name, list):
+            items = as_items(value) or [value] * bool(value)
+            if len(name) != len(items):
+                raise InputError(f"{place}: {self.system} does not name one set for each summary.")
+            pairs = list(zip(name, items, strict=True)) or [(None, None)]  # reported as missing
         if any(as_text(name) is None and as_text(value) for name, value in pairs):
             raise InputError(f"{place}: {self.system} is empty. Fill it in on every row.")
         return [

@@ -1,6 +1,7 @@
 """Turn what a field holds into documents or summaries."""
 
 import re
+from collections.abc import Collection
 from typing import Any, NamedTuple
 
 from sentpos.errors import InputError
@@ -14,6 +15,9 @@ SEPARATOR = re.compile(r"\|{5,}|story_separator_special_tag|<doc-sep>")
 PASSAGE = re.compile(r"^Passage \d+:\r?\n", re.M)
 MISSING = {"nan", "none", "null", "n/a", "#n/a", "na", "<na>", "[]"}  # as programs write nothing
 INNER_SUMMARY = ["summary", "text", "content", "output", "response", "prediction"]
+
+SUBSECTIONS = ["subsections", "sub_sections"]
+BODY = [*(name for tier in names.TEXT for name in tier), "utterance"]
 
 
 class Lists(NamedTuple):
@@ -38,6 +42,7 @@ def documents(value: Any, lists: Lists, place: str) -> list[Document]:
     value = _joined(value) if lists.tokens else value
     if isinstance(value, dict):
         one_text = lists.items == "unsaid" and len(value) == 1
+        one_text |= any(name in value for name in SUBSECTIONS)
         value = [value] if one_text else as_items(value) or [value]
     if not isinstance(value, list):
         return documents_in(text(value, place))
@@ -58,10 +63,33 @@ def _document(item: Any, place: str) -> Document:
     if not isinstance(item, dict):
         return Document(_sentences(item, place))
     row = _named(item)
-    body = _take(row, [*(name for tier in names.TEXT for name in tier), "utterance"], place)
+    body = _body(row, place)
     name = next((as_text(row.pop(key)) for key in names.IDS if key in row), None)
     title, source = as_text(row.pop("title", None)), as_text(row.pop("source", None))
-    return Document(_sentences(body, place), name, title, source, fields=row)
+    return Document(body, name, title, source, fields=row)
+
+
+def text_keys(keys: Collection[str]) -> list[str]:
+    """An object's fields that hold its text. Beside a whole text, `sections` would repeat it."""
+    own = [name for name in BODY if name in keys][:1]
+    nested = SUBSECTIONS + ["sections"] * (own in ([], ["paragraphs"]))
+    return own + [name for name in nested if name in keys]
+
+
+def _body(row: Row, place: str) -> Text:
+    """Take an object's text out of it, followed by that of its sections at any depth."""
+    keys = text_keys(row)
+    own = next((name for name in keys if name in BODY), None)
+    nested = [row.pop(name) for name in keys if name != own]
+    body = "" if nested and not own else _sentences(_take(row, BODY, place), place)
+    parts = [body if isinstance(body, str) or own != "paragraphs" else "\n\n".join(body)]
+    for sections in filter(None, nested):
+        parts += [_document(one, place).text for one in as_items(sections) or [sections]]
+    if len(parts := [part for part in parts if part] or parts[:1]) == 1:
+        return parts[0]
+    if all(isinstance(part, list) for part in parts):
+        return [sentence for part in parts for sentence in part]
+    return "\n\n".join(part if isinstance(part, str) else "\n".join(part) for part in parts)
 
 
 def summaries(value: Any, name: str, lists: Lists, place: str) -> list[Summary]:
@@ -74,7 +102,8 @@ def summaries(value: Any, name: str, lists: Lists, place: str) -> list[Summary]:
 
 def is_keyed(value: Any) -> bool:
     """Whether a value is an object of summaries by system, and not one summary with its fields."""
-    return isinstance(value, dict) and {*_named(value)}.isdisjoint(INNER_SUMMARY[:3])
+    own = {*INNER_SUMMARY[:3], "summary_text", "generated_text"}
+    return isinstance(value, dict) and own.isdisjoint(_named(value))
 
 
 def _one_set(value: Any, name: str, lists: Lists, place: str) -> list[Summary]:
@@ -90,9 +119,9 @@ def _summary(item: Any, name: str, place: str) -> Summary:
     if not isinstance(item, dict):
         return Summary(_sentences(item, place), name)
     row = _named(item)
-    body = _sentences(_take(row, INNER_SUMMARY, place), place)
-    system = next((row.pop(key) for tier in names.SYSTEM for key in tier if key in row), None)
-    return Summary(body, as_text(system) or name, fields=row)
+    written = [key for key in row if names.OUTPUT.fullmatch(key)]
+    body = _take(row, INNER_SUMMARY + written * (len(written) == 1), place)
+    return Summary(_sentences(body, place), name, fields=row)
 
 
 def _named(item: dict[Any, Any]) -> Row:

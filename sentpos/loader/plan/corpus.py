@@ -13,7 +13,7 @@ from sentpos.loader import names
 from sentpos.loader import sources as given
 from sentpos.loader.cstnews.corpus import CLUSTER, CSTNews
 from sentpos.loader.files import File
-from sentpos.loader.formats import conllu, tables, texts
+from sentpos.loader.formats import conllu, garbled, tables, texts
 from sentpos.loader.formats import lines as line_reader
 from sentpos.loader.options import LoadOptions
 from sentpos.loader.plan import Plan, fields, folders, lines, listed
@@ -46,7 +46,7 @@ class Reading:
         parts = [self._folder(source) for source in self.sources if not source.is_one_file]
         if named := [source.files[0] for source in self.sources if source.is_one_file]:
             parts.append(self._named(named))
-        return chain(*parts)
+        return garbled.clusters(chain(*parts), self.issues)
 
     def _named(self, files: list[File]) -> Iterator[Cluster]:
         """Files that the user named one by one, all of which must be used."""

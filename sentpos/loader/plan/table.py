@@ -14,7 +14,7 @@ from sentpos.loader import names
 from sentpos.loader.columns import as_text
 from sentpos.loader.files import File
 from sentpos.loader.formats import tables
-from sentpos.loader.formats.paths import Field, field_name, leaves, unpack
+from sentpos.loader.formats.paths import Field, as_items, field_name, leaves, unpack
 from sentpos.loader.formats.values import Lists
 from sentpos.loader.plan import Plan, listed
 from sentpos.loader.records import Issues
@@ -43,6 +43,39 @@ class Table:
             raise NoUsualFieldError(f"{file.name} has no records.")
         self.names = dict.fromkeys(name for row in self.sample for name in row)
 
+    def watched(self, issues: Issues, systems: Iterable[Field] = ()) -> tables.Rows:
+        """Every row, with an eye on fields that the plan would have used if the sample had them."""
+        blank = [field for field in systems if not any(map(_is_filled, self.values(field)))]
+        known, roots = set(self.names), {field.root for field in blank}
+        for line, row in self.rows(issues):
+            for field in () if roots.isdisjoint(row) else blank:
+                if _is_filled(field.get(row)):
+                    raise InputError(
+                        f"{self.file.name}, line {line}: {field} is first given here. Pass "
+                        f"--system-field {shlex.quote(str(field))} for a set of each value, or "
+                        "--system-field none for one set."
+                    )
+            if not known.issuperset(row):
+                for name in sorted(row.keys() - known):
+                    if name in USUAL or names.OUTPUT.fullmatch(name):
+                        detail = f"{name} is first given here, after the plan; kept as a column"
+                        issues.add(self.file.name, line, "late-field", detail)
+                known.update(row)
+            yield line, row
+
+    def is_same_for(self, field: Field, *keys: Field) -> bool | None:
+        """Whether rows that agree in `keys` agree in a field too. None if no two rows do."""
+        first: dict[int, int] = {}
+        repeats = 0
+        for _, row in self.rows(Issues()):
+            own, value = hash(str([key.get(row) for key in keys])), hash(str(field.get(row)))
+            repeats += own in first
+            if first.setdefault(own, value) != value:
+                return False
+            if repeats == SAMPLE:
+                break
+        return True if repeats else None
+
     def rows(self, issues: Issues) -> tables.Rows:
         """Every row, from the start."""
         return tables.read(self.file, self._wanted, issues)
@@ -50,6 +83,12 @@ class Table:
     def values(self, field: Field) -> list[Any]:
         """A field's values in the sample."""
         return [field.get(row) for row in self.sample]
+
+    def keys(self, field: Field) -> list[str]:
+        """The fields of the objects that a field holds."""
+        items = (item for value in self.values(field) for item in as_items(value) or [value])
+        keys = (key for item in items if isinstance(item, dict) for key in item)
+        return list(dict.fromkeys(field_name(str(key)) for key in keys))
 
     def length(self, field: Field) -> float:
         """How many characters of text a field usually holds where it holds any."""
@@ -79,13 +118,17 @@ class Table:
         if field_name(path) in self.names and not path.endswith("]"):
             return Field(field_name(path))
         field = Field.parse(path)
-        found = self.values(field)
-        is_there = any(any(as_text(v) for v in (x if isinstance(x, list) else [x])) for x in found)
-        return field if is_there else None
+        return field if any(map(_is_filled, self.values(field))) else None
 
     def named(self, path: str, flag: str) -> Field:
-        """The field that the user named."""
+        """The field that the user named. If it only comes later, those records join the sample."""
         if field := self.find(path):
+            return field
+        field = Field.parse(path)
+        later = (row for _, row in self.rows(Issues()) if _is_filled(field.get(row)))
+        if found := list(islice(later, SAMPLE)):
+            self.sample += found
+            self.names |= dict.fromkeys(name for row in found for name in row)
             return field
         raise InputError(f"{self.file.name} has no field {path}. {self.offer(flag)}")
 
@@ -118,17 +161,29 @@ class Table:
         offer = f"Its fields are: {listed(self.names, 800)}. Name one with {flag}."
         return offer + f"\nThese hold text: {texts}." * bool(texts)
 
-    def system(self, tiers: names.Tiers, given: str | None = None) -> Field | None:
-        """The field that names summary sets. A system prompt does not."""
-        if given:
-            return self.named(given, "--system-field")
-        unfit = [
-            name
-            for tier in tiers
-            for name in tier
-            if self.prose.get(name, 0) > 5 or not any(map(as_text, self.values(Field(name))))
-        ]
+    def system(self, tiers: names.Tiers) -> Field | None:
+        """The field that names summary sets. A system prompt or a system's summary does not."""
+        unfit = [name for tier in tiers for name in tier if not self._holds_names(Field(name))]
         return self.usual(tiers, "--system-field", unfit)
+
+    def inner(self, field: Field, name: str) -> Field | None:
+        """A field of the objects that hold a field's summaries, or that its path leads through."""
+        outer = field.steps[:-1] if field.steps and field.steps[-1] == field.names[-1] else None
+        for steps in (field.steps, outer):
+            if steps is not None:
+                is_list = any(isinstance(v, list) for v in self.values(Field(field.root, steps)))
+                each = (None,) if is_list and None not in steps else ()
+                found = Field(field.root, (*steps, *each, field_name(name)))
+                if self._holds_names(found):
+                    return found
+        return None
+
+    def _holds_names(self, field: Field) -> bool:
+        values = list(filter(_is_filled, self.values(field)))
+        if not values or names.OUTPUT.fullmatch(field.names[-1]):
+            return False
+        texts = [text for value in values for _, text in leaves(value, "")]
+        return median([len(text.split()) for text in texts] or [0]) <= 5
 
     def text_lists(self, field: Field, given: str | None) -> Lists:
         """Whether lists of source text are a document's sentences or paragraphs, or documents."""
@@ -141,7 +196,7 @@ class Table:
                     if name == "dialogue" and not self._has_turns(field):
                         continue
                     return Lists(meaning, tokens)
-        if self._has_turns(field):
+        if self._has_turns(field) or self._has_sections(field):
             return Lists("paragraphs", tokens)
         if not tokens and self._share_of_passages(field) > 0.2:
             raise InputError(
@@ -159,7 +214,7 @@ class Table:
         if given or names.SENTENCE_LISTS & {*field.names}:
             return Lists(given or "sentences", tokens)
         several = (
-            field.names[-1] in names.SEVERAL_SUMMARIES
+            names.SEVERAL_SUMMARIES.fullmatch(field.names[-1])
             or (None in field.steps[:-1] and "sent" not in str(field))
             or self._share_of_passages(field) > 0.5
         )
@@ -171,6 +226,10 @@ class Table:
     def _has_turns(self, field: Field) -> bool:
         paths = {path for value in self.values(field)[:5] for path, _ in leaves(value, "")}
         return bool({"[].speaker", ".speaker[]", "[].role"} & paths)
+
+    def _has_sections(self, field: Field) -> bool:
+        marks = {"subsections", "sub_sections", "section_title", "section", "heading"}
+        return not marks.isdisjoint(self.keys(field))
 
     def _has_token_lists(self, field: Field) -> bool:
         found = [leaf for value in self.values(field)[:20] for leaf in leaves(value, "")]
@@ -185,6 +244,10 @@ class Table:
             sum(" " in one or not one.isascii() for one in sentences.split(item, "en").texts) > 1
             for item in items
         ) / (len(items) or 1)
+
+
+def _is_filled(value: Any) -> bool:
+    return any(map(as_text, value if isinstance(value, list) else [value]))
 
 
 def _is_prose(text: str) -> bool:
