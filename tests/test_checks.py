@@ -8,7 +8,14 @@ from helpers import issues, nonsense, one, rows
 
 from sentpos import Corpus, InputError
 
-CHECKS = {"copied-set", "slipped-links", "other-text", "other-language"}
+CHECKS = {
+    "copied-set",
+    "slipped-links",
+    "other-text",
+    "other-language",
+    "double-encoded",
+    "late-field",
+}
 
 
 @pytest.fixture(scope="module")
@@ -50,6 +57,12 @@ def test_real_summaries_on_the_wrong_articles_are_refused(order, cause, news, tm
         )
         == 2000
     )
+
+
+@pytest.mark.parametrize("order", [[*range(9), 10, 11, 11], [0, 7, *range(2, 7), 1, *range(8, 12)]])
+def test_a_short_slip_and_a_swap_are_refused(order, corpus, stories):
+    with pytest.raises(InputError, match="2 of 12 x summaries checked fit another source"):
+        corpus.add_summaries([stories[n][0] for n in order], name="x")
 
 
 def test_ids_from_zero_show_in_the_text_when_the_zero_is_missing(corpus, stories):
@@ -114,6 +127,38 @@ def test_links_that_are_all_off_are_refused_and_a_few_are_named(corpus):
     assert [detail.split(" raises")[0] for detail in details] == [
         f"partly links of reference in {n}: moving the numbers of {n} by -2" for n in (5, 9)
     ]
+
+
+@pytest.mark.parametrize(("yes", "no"), [(1, 0), (True, False), ("supported", "not_supported")])
+def test_rows_labelled_as_no_link_are_none(yes, no, corpus):
+    given = [link | {"label": yes} for link in links([])[:-2]]
+    given += [link | {"label": no, "position": 8} for link in links([])]
+    corpus.add_links(given)
+    assert rows(corpus, "select count(*), max(position) from alignments") == [(22, 4)]
+    assert one(corpus, "select count(*) from examined") == 12
+    assert issues(corpus) == {"not-a-link": 1}
+
+
+def test_labels_that_may_deny_links_are_refused(corpus):
+    given = [link | {"label": n % 3} for n, link in enumerate(links([]))]
+    with pytest.raises(InputError, match=r"label holds '0', '1', '2'.*--insist"):
+        corpus.add_links(given)
+    assert one(corpus.add_links(given, insist=True), "select count(*) from alignments") == 24
+
+
+def test_links_with_swapped_columns_are_refused(corpus, stories):
+    def swapped(given):
+        return [
+            link | {"position": link["summary_position"], "summary_position": link["position"]}
+            for link in given
+        ]
+
+    with pytest.raises(InputError, match=r"not there in 12 rows.*swapped"):
+        corpus.add_links(links([])[::2] + swapped(links([])[1::2]))
+    corpus.add_summaries([" ".join([s[5], *[s[7]] * 5]) for s in stories], name="long")
+    given = [{"id": n, "position": 6, "summary_position": 1} for n in range(1, 13)]
+    with pytest.raises(InputError, match="the other way round"):
+        corpus.add_links(swapped(given), summaries="long")
 
 
 def test_a_layers_text_is_checked(corpus, stories):

@@ -492,7 +492,8 @@ def test_added_summaries_keep_their_columns(cases):
     "columns", [["summary", "pred"], ["highlights", "my_model"], ["text", "answer"]]
 )
 def test_outputs_that_could_be_either_field_are_refused(columns, cases):
-    frame = pl.DataFrame({"id": BASE["id"], columns[0]: REFERENCES, columns[1]: OPENINGS})
+    others = [f"It is said that {text}" for text in REFERENCES]
+    frame = pl.DataFrame({"id": BASE["id"], columns[0]: others, columns[1]: OPENINGS})
     with pytest.raises(
         InputError, match=f"--summary-field {columns[0]} or --summary-field {columns[1]}"
     ):
@@ -643,6 +644,227 @@ def test_a_dry_run_prints_the_plan_and_writes_nothing(command, said, cases, cli,
     printed = cli(*command.split(), "--dry-run", check=True).stdout
     assert [part for part in said if part not in printed] == []
     assert {path: path.is_file() and path.read_bytes() for path in tmp_path.rglob("*")} == before
+
+
+def by_system(make):
+    """A record for each article and each of the systems x and y."""
+    return [
+        {"id": f"a{n}", "article": article} | make(system, f"{OPENINGS[n]} So says {system}.", n)
+        for system in "xy"
+        for n, article in enumerate(ARTICLES)
+    ]
+
+
+@pytest.mark.parametrize("name", ["model_summary", "model_output", "SystemSummary", "predict"])
+def test_a_summary_is_never_its_own_sets_name(name, load):
+    records = by_system(lambda system, text, _: {name: text, "System": system})
+    assert dict(rows(load(records), SETS)) == {"x": 3, "y": 3}
+    alone = [{"doc": r["article"], name: r[name]} for r in records[:3]]
+    assert rows(load(alone), SETS) == [("reference", 3)]
+
+
+@pytest.mark.parametrize("wrap", [lambda one: [one, {"paragraphs": ["Five is last."]}], None])
+def test_nested_sections_are_one_document(wrap, load, caplog):
+    deep = {"section_title": "C", "paragraphs": ["Four is deep."], "subsections": []}
+    inner = {"section_title": "B", "paragraphs": [], "subsections": [deep]}
+    top = {"section_title": "A", "paragraphs": ["One is first. Two is next.", "Three is here."]}
+    top["subsections"] = [inner]
+    corpus = load([{"report": wrap(top) if wrap else top, "summary": "One."}], language="en")
+    expected = [("One", 1), ("Two", 1), ("Three", 2), ("Four", 3), ("Five", 4)]
+    query = "select split_part(text, ' ', 1), paragraph from sentences order by position"
+    assert rows(corpus, query) == expected[: 5 if wrap else 4]
+    assert "report.section_title" in caplog.text
+
+
+@pytest.mark.parametrize("key", ["policy", "model", "engine"])
+@pytest.mark.parametrize("as_list", [False, True])
+def test_a_summarys_own_object_names_its_set(key, as_list, load, caplog):
+    records = by_system(lambda system, text, _: {"summary": {"text": text, key: system}})
+    if as_list:
+        records = [
+            {"article": a["article"], "summaries": [a["summary"], b["summary"]]}
+            for a, b in zip(records[:3], records[3:], strict=True)
+        ]
+    if key == "engine":
+        with pytest.raises(InputError, match="--system-field engine"):
+            load(records)
+    corpus = load(records, system_field=[key] * (key == "engine"))
+    assert dict(rows(corpus, SETS)) == {"x": 3, "y": 3}
+    assert f"a set for each {'summaries[]' if as_list else 'summary'}.{key}" in caplog.text
+    assert rows(load(records, system_field="none"), SETS) == [("reference", 6)]
+
+
+def test_a_record_without_its_list_of_summaries_is_reported(load):
+    records = [{"text": text, "summaries": [{"text": FLOOD, "model": "x"}]} for text in ARTICLES]
+    assert issues(load([*records[:1], records[1] | {"summaries": []}])) == {"empty-summary": 1}
+    with pytest.raises(InputError, match=r"line 2: .* does not name one set"):
+        load([*records[:1], records[1] | {"summaries": {"text": FLOOD, "model": "x"}}])
+
+
+def test_systems_are_asked_about_even_if_two_wrote_the_same(load):
+    records = [
+        {k: r[k] for k in ("article", "summary")} | {"engine": r["model"]} for r in long_rows()
+    ]
+    records[1]["summary"] = records[0]["summary"]
+    with pytest.raises(InputError, match="differ in engine"):
+        load(records, language="en")
+
+
+def test_a_system_field_that_starts_after_the_sample(load, monkeypatch):
+    monkeypatch.setattr("sentpos.loader.plan.table.SAMPLE", 3)
+    records = BASE.to_dicts() + by_system(lambda name, text, _: {"summary": text, "model": name})
+    with pytest.raises(InputError, match="line 4: model is first given here") as error:
+        load(records)
+    assert [dict(rows(c, SETS)) for c in follow(error, load, [records])] == [
+        {"reference": 3, "x": 3, "y": 3},
+        {"reference": 9},
+    ]
+    late = [*BASE.to_dicts(), {"article": "Rain fell.", "summary": "Rain.", "prediction": "Wet."}]
+    assert issues(load(late)) == {"late-field": 1}
+
+
+def test_lists_under_plural_names_are_several_summaries(load):
+    records = [
+        {"text": a, "machine_summaries": [OPENINGS[n], "It was so."], "human_summaries": [r, "So."]}
+        for n, (a, r) in enumerate(zip(ARTICLES, REFERENCES, strict=True))
+    ]
+    assert dict(rows(load(records), SETS)) == {"reference": 6, "machine_summaries": 6}
+
+
+@pytest.mark.parametrize("name", ["summary", "human_summary", "gold_summary"])
+def test_a_reference_beside_a_row_for_each_system(name, load):
+    records = by_system(lambda s, text, n: {name: REFERENCES[n], "model": s, "prediction": text})
+    for flags in ({}, {"summary_field": [name, "prediction"]}):
+        corpus = load(records, **flags)
+        assert dict(rows(corpus, SETS)) == {"reference": 3, "x": 3, "y": 3}
+        assert added(corpus, "reference")[0] == REFERENCES[0]
+
+
+def test_a_summary_that_differs_by_system_is_no_reference(load):
+    records = by_system(lambda s, text, _: {"summary": text, "model": s, "prediction": text[4:]})
+    with pytest.raises(InputError, match="has both"):
+        load(records)
+    with pytest.raises(InputError, match="a --system-field for each of summary, prediction"):
+        load(records, summary_field=["summary", "prediction"])
+
+
+def test_stray_quotes_in_a_tsv_swallow_no_rows(load, write):
+    lines = ['a\t"Rain fell on day one.\tRain.', "b\tSnow fell.\tSnow.", 'c\tHail fell.\tIt was 2"']
+    corpus = load(write("a.tsv", "\n".join(["id\ttext\tsummary", *lines])), language="en")
+    assert texts(corpus, "summary_sentences") == ["Rain.", "Snow.", 'It was 2"']
+    quoted = write("b.tsv", 'text\tsummary\n"Rain\tfell.\n\nSnow fell."\tWet.\n')
+    assert one(load(quoted, language="en"), "select count(*) from sentences") == 2
+
+
+def sentence_rows(*picks):
+    return [
+        {"article": article, "model": "x", "sent_idx": number, "summ_sent": f"{sentence}."}
+        for article in ARTICLES
+        for pick in picks
+        for number, sentence in enumerate(article.split(". ")[pick], 1)
+    ]
+
+
+def test_a_row_for_each_sentence(load):
+    lengths = "select count(*) from summary_sentences group by summary_id order by summary_id"
+    records, flags = sentence_rows(slice(3)), {"summary_field": "summ_sent"}
+    corpus = load(records[::-1], **flags)
+    assert rows(corpus, lengths) == [(3,)] * 3 and added(corpus, "x")[::3] == OPENINGS[::-1]
+    assert rows(load(records, summary_list="summaries", **flags), lengths) == [(1,)] * 9
+    unnumbered = [{"article": r["article"], "summary": r["summ_sent"]} for r in records]
+    assert rows(load(unnumbered, summary_list="sentences"), lengths) == [(3,)] * 3
+    assert rows(load(BASE).add_summaries(records, name="x", **flags), SETS)[1] == ("x", 3)
+    several = sentence_rows(slice(2), slice(1, 3))
+    assert rows(load(several, **flags), lengths) == [(2,)] * 6
+    with pytest.raises(InputError, match="does not tell which summary"):
+        load(sorted(several, key=lambda record: record["sent_idx"]), **flags)
+    whole = [record | {"summary": "It was so. It was not."} for record in records]
+    assert rows(load(whole), lengths) == [(2,)] * 3
+
+
+def test_double_encoded_text_is_mended(load):
+    sound = ["A aviação parou às três.", "O avião não saiu.", "É já amanhã."]
+    garbled = [text.encode().decode("latin-1") for text in sound]
+    corpus = load([{"text": text, "summary": text} for text in garbled], language="pt")
+    assert texts(corpus) == sound and issues(corpus) == {"double-encoded": 1}
+    assert added(corpus.add_summaries(garbled, name="x"), "x") == sound
+    with pytest.raises(InputError, match="offsets count in the mended text"):
+        corpus.add_layer("x", [{"id": 1, "start": 0, "end": 9, "tag": "a"}])
+    assert issues(load([{"text": t, "summary": t} for t in [*sound, "Ã é."]], language="pt")) == {}
+
+
+def test_a_frames_columns_of_one_name_are_refused(load):
+    import pandas as pd
+
+    frame = pd.concat([BASE.to_pandas(), pd.DataFrame({"summary": OPENINGS})], axis=1)
+    with pytest.raises(InputError, match="are named summary"):
+        load(frame)
+
+
+def test_objects_keyed_by_system_or_citation(load):
+    records = [
+        {
+            "cited": {f"@{n}": {"abstract": article}, "@9": {"abstract": "Rain fell."}},
+            "systems": {s: {"system_summary": f"{OPENINGS[n]} So {s}.", "score": 1} for s in "xy"},
+        }
+        for n, article in enumerate(ARTICLES)
+    ]
+    for path in ("systems[].system_summary", "systems"):
+        corpus = load(
+            records, text_field="cited[].abstract", text_list="documents", summary_field=path
+        )
+        assert dict(rows(corpus, SETS)) == {"x": 3, "y": 3}
+        assert one(corpus, "select count(*) from documents") == 6
+
+
+def test_a_rows_own_source_checks_or_gives_its_key(cases):
+    frame = BASE.select("id", "article", prediction=pl.Series(OPENINGS))
+    swapped = frame.with_columns(id=pl.Series(["a2", "a1", "a3"]))
+    cases.load("base.csv")
+    for wrong in (swapped, frame.drop("id").reverse()):
+        with pytest.raises(
+            InputError, match=r"line 1: .* its article is that of.*--id-field article"
+        ):
+            cases.add_summaries(wrong, name="x")
+    assert added(cases.add_summaries(swapped, name="x", id_field="article"), "x") == OPENINGS
+    some = frame.drop("id")[1:].with_columns(article="Summarize: " + pl.col("article"))
+    query = "select cluster_id from summaries where summary_set = 'y' order by 1"
+    assert rows(cases.add_summaries(some, name="y"), query) == [("a2",), ("a3",)]
+    other = frame.with_columns(article=pl.lit("Nothing like this was ever loaded."))
+    assert issues(cases.add_summaries(other, name="z"))["other-source"] == 1
+
+
+@pytest.mark.parametrize(("copy", "output"), [("summary", "prediction"), ("reference", "bart")])
+def test_a_copy_of_the_reference_is_known_by_its_text(copy, output, cases):
+    frame = pl.DataFrame({"id": BASE["id"], copy: REFERENCES, output: OPENINGS})
+    assert added(cases.load("base.csv").add_summaries(frame, name="x"), "x") == OPENINGS
+
+
+@pytest.mark.parametrize("form", ["{}", "request-{}"])
+def test_batch_output_numbered_from_zero(form, cases):
+    records = [
+        {
+            "id": f"batch_req_{n}",
+            "custom_id": form.format(n),
+            "response": {
+                "body": {"model": "x", "choices": [{"message": {"content": OPENINGS[n]}}]}
+            },
+        }
+        for n in (2, 0, 1)
+    ]
+    assert added(cases.load("base.csv").add_summaries(records, zero_based=True), "x") == OPENINGS
+
+
+def test_summaries_by_id_and_runs_with_other_files(cases, write):
+    by_id = dict(zip(["a3", "a2", "a1"], OPENINGS[::-1], strict=True))
+    cases.load("base.csv").add_summaries(by_id, name="dict")
+    cases.add_summaries(write("map.json", json.dumps(by_id)))
+    for name in "xy":
+        write(f"out/{name}/predictions.jsonl", [{"summary_text": text} for text in OPENINGS])
+        write(f"out/{name}/results.json", '{"rouge": 1}')
+        write(f"out/{name}/merges.txt", "a b\n" * 9)
+    cases.add_summaries("out")
+    assert [added(cases, name) for name in ("dict", "map", "x", "y")] == [OPENINGS] * 4
 
 
 def test_faithbench_and_squality(data, load, tmp_path):
