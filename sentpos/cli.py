@@ -74,7 +74,9 @@ SUMMARY_FIELDS = [
     *option("summary_field", list[str], "The field with the summary. Repeat it for several sets."),
     *option("system_field", list[str], "The field that names each summary's set; file; or none."),
     *option("id_field", str, "The field with the id."),
-    *option("summary_list", str, "What a summary's lists hold: sentences, summaries or tokens."),
+    *option(
+        "summary_list", str, "What a summary's lists or rows hold: sentences, summaries or tokens."
+    ),
 ]
 CORPUS = [
     *option("text_field", str, "The field with the source text, or a path such as a.b[].c."),
@@ -236,7 +238,7 @@ def add_summaries(
 
 
 @command(
-    option("method", str, "The name for these links.", default="manual"),
+    option("method", str, "The name for these links. [default: each row's method, or manual]"),
     SET,
     ZERO_BASED,
     option(

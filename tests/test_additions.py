@@ -195,3 +195,19 @@ def test_export_writes_every_table(own, tmp_path):
 def test_a_dangling_link_is_reported_when_it_shares_its_line(own, write):
     links = [{"document_id": "D1_C1", "position": n, "summary_position": 1} for n in (1, 99)]
     assert issues(own.add_links(write("a.json", json.dumps(links)))) == {"dangling-link": 1}
+
+
+def test_the_method_flag_renames_a_files_method_and_never_merges_two(own):
+    before = rows(own, "from alignments order by all")
+    links = own.sql("select method, document_id, position, summary_position from alignments")
+    own.add_links(links.head(3), method="trial", replace=True)
+    assert rows(own, "from alignments where method != 'trial' order by all") == before
+    assert one(own, "select count(*) from alignments where method = 'trial'") == 3
+    both = own.sql("select method, document_id, position, summary_position from alignments")
+    with pytest.raises(InputError, match="would merge"):
+        own.add_links(both, method="all")
+
+
+def test_a_list_of_paths_is_not_taken_for_texts(own, write):
+    with pytest.raises(InputError, match="list of paths"):
+        own.add_summaries([str(write(f"{n}.txt", "Rain fell.")) for n in range(12)], name="mine")

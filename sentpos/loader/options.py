@@ -87,6 +87,6 @@ class SummaryOptions(AddOptions):
 class LinkOptions(AddOptions):
     """The options of `sentpos add links`."""
 
-    method: str = "manual"
+    method: str | None = None
     summaries: str | None = None
     complete: bool = False

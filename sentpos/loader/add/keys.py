@@ -13,7 +13,7 @@ from sentpos.loader import names
 from sentpos.loader.columns import as_text
 from sentpos.loader.files import File
 from sentpos.loader.options import AddOptions
-from sentpos.loader.plan import Plan, fields
+from sentpos.loader.plan import Plan, added
 from sentpos.loader.plan.table import Table
 from sentpos.loader.records import Issues, Row
 
@@ -128,7 +128,7 @@ class KeyedTable:
 
     def __init__(self, file: File, wanted: Sequence[str]) -> None:
         self.table = Table(file, (name for key in wanted for name in names.KEYS[key]))
-        self.keys = fields.keys(self.table, wanted)
+        self.keys = added.keys(self.table, wanted)
 
     def rows(self, issues: Issues) -> Iterator[tuple[int, str, Row]]:
         """Each row's line and place, and the row with its keys under their proper names."""

@@ -26,6 +26,7 @@ STAGED |= {"is_link": pl.Boolean} | dict.fromkeys(
     ["summary_id", "document_key", "summary_from", "summary_to", "source_from", "source_to"],
     pl.Int32,
 )
+MANUAL = "manual"
 SUMMARIES = """
 select summary_id, summary_set, summaries.cluster_key, document_key, summary_number, cluster_id,
     document_id
@@ -67,7 +68,8 @@ def add(addition: Addition, options: LinkOptions) -> None:
             f"each row's {table.keys['summary_set']}" if "summary_set" in given else finder.default
         ),
     )
-    plan.say("method", "each row's method" if "method" in given else options.method)
+    method = _one_method(table, options.method)
+    plan.say("method", method or "each row's method")
     verdict = _verdict(table, insist=options.insist)
     plan.say("verdict", *[f"{verdict} (rows that it denies are no links)"] * bool(verdict))
     table.show(plan, "ignored", options, but=verdict)
@@ -75,11 +77,15 @@ def add(addition: Addition, options: LinkOptions) -> None:
         return
     if any(spans.values()):
         annotations.spans(connection, file.name, insist=options.insist)
-    method, zero_based, staged = options.method, options.zero_based, []
+    zero_based, staged = options.zero_based, []
     for line, place, row in table.rows(issues):
         try:
             document = index.document(finder.with_cluster(row, place), place)
-            link = [line, as_text(row.get("method")) or method, _score(row, place)]
+            link = [
+                line,
+                method or as_text(row.get("method")) or options.method or MANUAL,
+                _score(row, place),
+            ]
             is_link = not (verdict and names.NO.fullmatch(_word(row.get(verdict))))
             link += [is_link, finder.find(row, document, place), document.key]
             for side, is_span in spans.items():
@@ -118,6 +124,21 @@ def add(addition: Addition, options: LinkOptions) -> None:
     if denied := len(frame) - frame["is_link"].sum():
         issues.add(file.name, None, "not-a-link", f"{verdict} denies {denied:,} rows; left out")
     log.info(f"Added {count:,} links.")
+
+
+def _one_method(table: keys.KeyedTable, chosen: str | None) -> str | None:
+    """The method of all rows, unless each names its own. --method renames, but never merges."""
+    if "method" not in table.keys:
+        return chosen or MANUAL
+    named = {as_text(row.get("method")) for *_, row in table.rows(Issues())} if chosen else set()
+    if None in named:  # then it only fills the gaps
+        return None
+    if len(named) > 1:
+        raise InputError(
+            f"{table.table.file.name} holds links of several methods, which --method would merge. "
+            "Leave it out, or add one method's rows at a time."
+        )
+    return chosen
 
 
 def _verdict(table: keys.KeyedTable, *, insist: bool) -> str | None:

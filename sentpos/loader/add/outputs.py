@@ -18,7 +18,7 @@ from sentpos.loader.formats import json_stream, lines, tables, values
 from sentpos.loader.formats.paths import Field
 from sentpos.loader.formats.rows import Output
 from sentpos.loader.options import SummaryOptions
-from sentpos.loader.plan import Plan, fields, listed
+from sentpos.loader.plan import Plan, added, fields, listed, tools
 from sentpos.loader.plan.table import NoUsualFieldError, Table
 from sentpos.loader.records import Issues, Row, Summary
 from sentpos.schema.metadata import metadata
@@ -69,7 +69,7 @@ class Outputs:
             try:
                 table = Table(self._as_rows(file), [*self.options.fields, *HEADERS])
                 copies = self.copies.of_references(table)
-                fields.added(table, self.options, file.stem, copies, Plan())
+                added.summaries(table, self.options, file.stem, copies, Plan())
                 found.append((table, copies))
             except NoUsualFieldError as error:
                 failures.append(error)
@@ -160,8 +160,8 @@ class Outputs:
 
     def _table(self, table: Table, label: str | None, copies: list[str]) -> Iterator[Found]:
         options, plan = self.options, self.plan
-        outputs = fields.added(table, options, label, copies, plan)
-        ids, source = self._ids(table), fields.copied_source(table, outputs)
+        outputs = added.summaries(table, options, label, copies, plan)
+        ids, source = self._ids(table), added.copied_source(table, outputs)
         source = None if str(source) in copies else source
         systems = () if options.system_field or options.name else names.ADDED_SYSTEM
         owners = ids or list(filter(None, [source]))
@@ -170,7 +170,7 @@ class Outputs:
             count = sum(1 for _ in reader(Issues()))
             ids = [source] * (count not in {self.records, len(self.keys.cluster_ids)})
         zero_based = options.zero_based or (
-            fields.is_harness(table) and ids == [Field("doc_id")] and not self._is_id("0")
+            tools.is_harness(table) and ids == [Field("doc_id")] and not self._is_id("0")
         )
         plan.say("id", *(f"{one}{' (record numbers from 0)' * zero_based}" for one in ids))
         plan.say("id", *["row n belongs to record n"] * (not ids))
@@ -180,7 +180,7 @@ class Outputs:
         # Copies of the source and the reference would only repeat what the database holds.
         used |= {name for name in names.SOURCES | names.REFERENCES if table.is_prose(name)}
         used |= set(copies)
-        used |= fields.HARNESS_LOGS if fields.is_harness(table) else set()
+        used |= tools.HARNESS_LOGS if tools.is_harness(table) else set()
         fields.say_rest(table, texts, plain, used, plan)
         plan.say("checked", *[f"{source} is each row's source"] * (source not in [None, *ids]))
         rows = reader(self.addition.issues)
@@ -192,14 +192,14 @@ class Outputs:
             return [table.named(self.options.id_field, "--id-field")]
         if said := [Field(name) for name in KINDS if name in table.names]:
             return said
-        inner = [f"doc.{name}" for name in names.IDS if fields.is_harness(table)]
+        inner = [f"doc.{name}" for name in names.IDS if tools.is_harness(table)]
         found = list(filter(None, map(table.find, [*inner, *names.IDS])))
-        if Field("custom_id") in found and fields.batch_answer(table):
+        if Field("custom_id") in found and tools.batch_answer(table):
             return [Field("custom_id")]  # its `id` is the request's
         targets = {one: [as_text(value) for value in table.values(one)] for one in found}
         matches = {one: sum(map(self._is_id, given)) for one, given in targets.items()}
         best = [one for one in found if matches[one] == max(matches.values())]
-        if fields.is_harness(table):
+        if tools.is_harness(table):
             return best[:1] if matches[best[0]] and best[0].steps else [Field("doc_id")]
         if best and matches[best[0]] and any(targets[one] != targets[best[0]] for one in best):
             raise table.doubt(best, "--id-field")

@@ -5,6 +5,8 @@ import json
 import zlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from os import PathLike
+from os.path import isfile
 from typing import Any
 
 import polars as pl
@@ -55,6 +57,8 @@ def _reader(data: Any) -> Callable[[], Iterator[Row]]:
             "Arrow table, a dataset or a list of dicts."
         )
     items = list(data)
+    if items and all(isinstance(item, str | PathLike) and isfile(item) for item in items):  # noqa: PTH113
+        raise InputError("this is a list of paths. Pass each on its own, as in load(*paths).")
     return lambda: map(_row, items)
 
 
