@@ -9,7 +9,8 @@ from pathlib import Path
 import pytest
 from helpers import issues, one, rows, texts
 
-from sentpos import InputError
+from sentpos import Corpus, InputError
+from sentpos.loader import blocks
 from sentpos.text.sentences import split
 
 CASES = Path(__file__).with_name("cases") / "sentences.jsonl"
@@ -187,6 +188,19 @@ def test_text_without_marks_is_never_one_sentence(text, language, load):
 
 def test_a_list_of_names_is_not_unsplit_text(load):
     assert len(texts(load(records("Pick one.\n" + "Tarnwick Skerrin " * 40), language="en"))) == 2
+
+
+def test_a_second_process_splits_as_this_one_does(write, tmp_path, monkeypatch):
+    monkeypatch.setattr(blocks, "RECORDS", 7)
+    path = write("a.jsonl", records(*(f"Ferry {n % 25} runs aground\n{BODY}" for n in range(40))))
+    alone, helped = (
+        Corpus(tmp_path / f"{n}.duckdb", threads=n).load(path, language="en") for n in (1, 2)
+    )
+    assert texts(helped) == STORY * 25
+    for table in ("sentences", "set_aside", "documents"):
+        assert rows(alone, f"from {table} order by all") == rows(
+            helped, f"from {table} order by all"
+        )
 
 
 def test_boundaries_in_gum(data):

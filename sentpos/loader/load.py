@@ -1,6 +1,7 @@
 """Build a database from a corpus."""
 
 from collections.abc import Iterator
+from contextlib import closing
 from itertools import chain, islice
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from duckdb import DuckDBPyConnection as Connection
 
 from sentpos.digests import digest
 from sentpos.errors import DatabaseError, InputError
-from sentpos.loader import columns, files, repeats, sources
+from sentpos.loader import blocks, columns, files, repeats, sources
 from sentpos.loader.add import Addition, links
 from sentpos.loader.batch import Splitter
 from sentpos.loader.checks import summaries as checks
@@ -46,7 +47,9 @@ def load(connection: Connection, reading: Reading) -> None:
     writer.insert(connection, "stop_words", pl.DataFrame({"word": stop_words}))
     splitter = Splitter(_stories(reading, language))
     store = Writer(connection, Vocabulary(language, stop_words), issues)
-    store.write(splitter.batches(chain(head, clusters)))
+    (threads,) = connection.execute("select current_setting('threads')").fetchall()[0]
+    with closing(blocks.read(chain(head, clusters), language, threads=threads)) as parts:
+        store.write(splitter.batches(parts))
     repeats.store(store, splitter)
     names = listed(source.name for source in reading.sources)
     if not splitter.cluster_ids:
@@ -94,8 +97,8 @@ def preview(reading: Reading) -> None:
     language = _language(reading, head)
     reading.plan.say("language", language)
     stories = _stories(reading, language)
-    first = next(stories.watching(head), None)
-    reading.plan.show(_described(first, stories) if first else [])
+    stories.look_at(head)
+    reading.plan.show(_described(head[0], stories) if head else [])
 
 
 def _described(cluster: Cluster, stories: Stories) -> Iterator[tuple[str, object]]:

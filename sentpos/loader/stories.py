@@ -1,6 +1,5 @@
 """Split each document, and find where its story starts."""
 
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import takewhile
 
@@ -9,7 +8,6 @@ from sentpos.loader.records import Cluster, Document, Issues, Origin, place
 from sentpos.text import front_matter, sentences
 from sentpos.text.sentences import Sentences
 
-BLOCK_RECORDS, BLOCK_CHARACTERS = 1000, 10_000_000  # that are held at once, as evidence
 EVIDENCE = 60  # documents of a block that are looked at
 MOST_UNSPLIT = 0.2  # of the documents; fewer are left out, and more are refused
 
@@ -26,27 +24,13 @@ class Stories:
     documents: int = 0
     unsplit: int = 0
 
-    def watching(self, clusters: Iterable[Cluster]) -> Iterator[Cluster]:
-        """The clusters, each after the block around it has been looked at for headlines."""
-        block: list[Cluster] = []
-        size, is_first = 0, True
-        for cluster in clusters:
-            block.append(cluster)
-            size += sum(
-                len(one.text) * (1 if isinstance(one.text, str) else 100)
-                for one in cluster.documents
-            )
-            if len(block) >= BLOCK_RECORDS or size >= BLOCK_CHARACTERS:
-                yield from self._release(block)
-                block, size, is_first = [], 0, False
-        # A short last block is no evidence against the one before it.
-        yield from self._release(block) if is_first or len(block) >= EVIDENCE else block
-
-    def _release(self, block: list[Cluster]) -> list[Cluster]:
-        texts = [one.text for cluster in block for one in cluster.documents]
-        distinct = list({str(text[:100]): text for text in texts}.values())
-        self.has_headlines = front_matter.has_headlines(distinct[:: len(distinct) // EVIDENCE + 1])
-        return block
+    def look_at(self, clusters: list[Cluster]) -> None:
+        """Learn from a block of the corpus whether its documents have headlines."""
+        texts = {str(one.text[:100]): one.text for c in clusters for one in c.documents}
+        # A short later block is no evidence against the one before it.
+        if len(texts) >= EVIDENCE or not self.documents:
+            sample = [*texts.values()][:: len(texts) // EVIDENCE + 1]
+            self.has_headlines = front_matter.has_headlines(sample)
 
     def story(self, document: Document, found: Sentences, origin: Origin) -> Sentences | None:
         """A document's sentences without its front matter, or None if they cannot be told."""
@@ -81,7 +65,7 @@ class Stories:
     def _leave_out(self, origin: Origin) -> None:
         self.unsplit += 1
         self.issues.add(*origin, "unsplit", "the text has no marks between its sentences; left out")
-        if self.documents >= BLOCK_RECORDS // 10:
+        if self.documents >= EVIDENCE:
             self.refuse_unsplit()
 
     def refuse_unsplit(self) -> None:

@@ -146,7 +146,7 @@ def _paragraphs(found: Sentences, most: int = 60) -> list[tuple[int, int]]:
 
 def _kind(text: str, rules: Rules, previous: str) -> str | None:
     """What a sentence is by its own words, or by the label before it."""
-    if len(text) > LONGEST_STAMP or text.count(" ") > LONGEST_HEADLINE:
+    if len(text) > LONGEST_STAMP or text.count(" ") > LONGEST_BYLINE + 2:
         return None
     bare = text.strip(" .|:*_-–—")
     words = WORD.findall(bare)
