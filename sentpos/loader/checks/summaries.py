@@ -20,6 +20,7 @@ MOST_SETS_EACH = 2  # summaries of one cluster that are read from each set
 MARGIN_SHARE, MARGIN_WORDS = 0.15, 2
 SHORTEST_SLIP = 5  # summaries in a row
 NEAR = 3  # clusters; two summaries so near that both fit the next source are a slip too
+STRAY = 3  # times as many of their words as their own source holds
 INSIST = "If this is right, pass --insist."
 
 CONTENT = "semi join (from _store.vocabulary where not is_stop_word) using (word_key)"
@@ -207,6 +208,24 @@ def _better_source(summary: Text, sources: dict[int, Text]) -> int:
     return key - summary.cluster if most - second >= margin else 0
 
 
+def _short_slips(wrong: list[tuple[Text, int]], sources: dict[int, Text]) -> list[tuple[Text, int]]:
+    """Two summaries are little evidence, so they must barely fit their own sources. Neighbours on
+    one topic often fit each other's a little better."""
+    strays = [
+        (one, shift)
+        for one, shift in wrong
+        if STRAY * len(one.words & sources[one.cluster].words)
+        < len(one.words & sources[one.cluster + shift].words)
+    ]
+    moved = {summary.cluster: shift for summary, shift in strays}
+    return [
+        (summary, shift)
+        for summary, shift in strays
+        if moved.get(summary.cluster + shift) == -shift  # the two changed places
+        or (abs(shift) == 1 and shift in (moved.get(summary.cluster + n + 1) for n in range(NEAR)))
+    ]
+
+
 def _refuse_misplaced(
     connection: Connection, name: str, summaries: list[Text], sources: dict[int, Text]
 ) -> None:
@@ -218,13 +237,7 @@ def _refuse_misplaced(
         if shift
     )
     slipped = next((run for run in runs if len({s.cluster for s, _ in run}) >= SHORTEST_SLIP), [])
-    moved = {summary.cluster: shift for summary, shift in wrong}
-    slipped = slipped or [
-        (summary, shift)
-        for summary, shift in wrong
-        if moved.get(summary.cluster + shift) == -shift  # the two changed places
-        or (abs(shift) == 1 and shift in (moved.get(summary.cluster + n + 1) for n in range(NEAR)))
-    ]
+    slipped = slipped or _short_slips(wrong, sources)
     if not slipped and (len(wrong) < 2 or 2 * len(wrong) < len(summaries)):
         return
     summary, shift = (slipped or wrong)[0]
