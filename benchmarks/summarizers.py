@@ -62,7 +62,7 @@ def compare(data: Path, folder: Path) -> Iterator[dict[str, object]]:
                         file=file,
                     )
                 seconds[system] = time.perf_counter() - start
-        corpus.add_summaries(folder / "sumy.jsonl")
+        corpus.add_summaries(folder / "sumy.jsonl", insist=True)  # a ranking may hold all sentences
         # Like sumy's, our time is that of applying a method. The scores are of held-out clusters.
         policy = corpus.save_policy(folder / "policy.json")
         start = time.perf_counter()
