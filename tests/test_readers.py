@@ -278,7 +278,7 @@ def test_a_users_stop_list_replaces_ours_and_shows_in_the_signature(load, write)
             "line 2: the record is not valid JSON",
         ),
         ("a.json", '[{"text": "a", "summary": "b"}', "not valid JSON"),
-        ("a.jsonl.gz", gzip.compress(b'{"text": "a", "summary": "b"}')[:-12], "damaged"),
+        ("a.jsonl.gz", gzip.compress(b'{"text": "a", "summary": "b"}', mtime=0)[:-12], "damaged"),
         ("a.parquet", b"PAR1 and no more", "not a readable Parquet file"),
     ],
 )
