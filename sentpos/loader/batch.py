@@ -17,6 +17,7 @@ from sentpos.loader.records import (
     Row,
     Summary,
     Text,
+    characters,
     identity,
     place,
 )
@@ -198,7 +199,7 @@ class Splitter:
         self, text: Text, file: str, line: int | None, is_summary: bool = False
     ) -> Sentences:
         """Split one text, within the limits."""
-        size = len(text) if isinstance(text, str) else sum(map(len, text))
+        size = characters(text)
         if size > LONGEST_TEXT:
             raise InputError(
                 f"{place(file, line)}: a text of {size:,} characters is past the limit of "

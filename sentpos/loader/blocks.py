@@ -6,7 +6,7 @@ from concurrent.futures import Future
 from contextlib import ExitStack
 from typing import NamedTuple
 
-from sentpos.loader.records import Cluster
+from sentpos.loader.records import Cluster, characters
 from sentpos.text import sentences
 from sentpos.text.sentences import Sentences
 
@@ -55,8 +55,7 @@ def _grouped(clusters: Iterable[Cluster]) -> Iterator[list[Cluster]]:
     size = 0
     for cluster in clusters:
         group.append(cluster)
-        for one in cluster.documents:
-            size += len(one.text) if isinstance(one.text, str) else sum(map(len, one.text))
+        size += sum(characters(one.text) for one in cluster.documents)
         if len(group) >= RECORDS or size >= CHARACTERS:
             yield group
             group, size = [], 0

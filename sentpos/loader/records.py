@@ -75,6 +75,11 @@ class Issues:
             log.warning("  %s%s", f"{place(file, line)}: " if file else "", detail)
 
 
+def characters(text: Text) -> int:
+    """The length of a text, whether or not it came split."""
+    return len(text) if isinstance(text, str) else sum(map(len, text))
+
+
 def identity(documents: list[Document]) -> int:
     """A hash that is equal for equal sources, however they are spaced."""
     texts = (d.text if isinstance(d.text, str) else "".join(d.text) for d in documents)

@@ -162,9 +162,8 @@ def _kind(text: str, rules: Rules, previous: str) -> str | None:
         return "date"
     if len(words) <= LONGEST_BYLINE and not is_sentence:
         opener = "-".join(words[:2]).lower() in rules.byline or words[0].lower() in rules.byline
-        is_named = all(
-            w[0].isupper() or w in rules.in_names | rules.stamps | rules.byline for w in words[1:]
-        )
+        small_words = rules.in_names | rules.stamps | rules.byline
+        is_named = all(word[0].isupper() or word in small_words for word in words[1:])
         follows_label = previous.strip(" .:").lower() in rules.byline | {"and"}
         if follows_label or (opener and is_named) or (previous and bare.lower() == "and"):
             return "byline"
@@ -226,7 +225,7 @@ def _is_headline(
     found: Sentences, at: int, end: int, rules: Rules, title: str | None, is_habit: bool
 ) -> bool:
     """Outside a corpus that has headlines as a habit, a line needs more than the shape of one."""
-    if end >= len(found.texts) or end - at > 2:
+    if end - at > 2:
         return False
     line = " ".join(found.texts[at:end])
     if line.startswith("# ") or (
