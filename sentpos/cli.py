@@ -259,7 +259,11 @@ def add_links(
     corpus.add_links(file, **options)
 
 
-@command(ZERO_BASED, READING, within=add)
+@command(
+    option("on", str, "What is annotated: sources or summaries. [default: by the file's keys]"),
+    SET + ZERO_BASED + READING,
+    within=add,
+)
 def add_layer(
     corpus: Printer,
     name: Annotated[str, Argument(help="The name of the new table.")],
@@ -280,6 +284,27 @@ def align(corpus: Printer, **options: Any) -> None:
     Example: sentpos align
     """
     corpus.align(**options)
+
+
+@command(
+    option("size", int, "How many clusters. A larger size extends the same draw.", default=30),
+    option("seed", int, "The seed of the draw. [default: the earlier one, or 0]"),
+    option("summaries", list[str], "A set to link, as if named as an argument."),
+    option("output", Path, "The page to write.", "--output", "-o", default=Path("audit.html")),
+    option("replace", bool, "Give up the earlier draw."),
+)
+def audit(
+    corpus: Printer,
+    names: Annotated[
+        list[str] | None, Argument(help="The summary sets to link. [default: the default set]")
+    ] = None,
+    **options: Any,
+) -> None:
+    """Draw clusters at random, and write a page for linking them by hand.
+
+    Example: sentpos audit --size 30 --seed 1 -o audit.html
+    """
+    print(corpus.audit(*names or (), *options.pop("summaries") or (), **options))
 
 
 @command(

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
 from sentpos import progress
 from sentpos.align import automatic
 from sentpos.errors import InputError, QueryError, SentposError
-from sentpos.loader.options import SAMPLE, AddOptions, LinkOptions, LoadOptions, SummaryOptions
+from sentpos.loader.options import SAMPLE, LayerOptions, LinkOptions, LoadOptions, SummaryOptions
 from sentpos.output import files
 from sentpos.progress import log
 from sentpos.queries.engine import adhoc, check, macros, runner, sets
@@ -140,10 +140,10 @@ class Verbs(ABC, Generic[T]):
         return self
 
     def add_layer(self, name: str, file: Data, **options: Any) -> Self:
-        """Add annotations as the table `name`. The options are the fields of `AddOptions`."""
+        """Add annotations as the table `name`. The options are the fields of `LayerOptions`."""
         from sentpos.loader.add import adding, layers
 
-        chosen = AddOptions(**options)
+        chosen = LayerOptions(**options)
         with adding(self.database, file, chosen, "layer", name) as addition:
             layers.add(addition, name, chosen)
         return self
@@ -155,6 +155,25 @@ class Verbs(ABC, Generic[T]):
         with self.database.change() as connection:
             automatic.align(connection, method, replace=replace, insist=insist)
         return self
+
+    def audit(
+        self,
+        *names: str,
+        size: int = 30,
+        seed: int | None = None,
+        output: Location = "audit.html",
+        replace: bool = False,
+    ) -> Path:
+        """Draw clusters at random, and write a page for linking these sets' summaries by hand."""
+        from sentpos.align.audit import draw
+        from sentpos.study import audit
+
+        self._protect(output)
+        with self.database.change() as connection:
+            chosen = list(dict.fromkeys(one.name for one in sets.named(connection, *names)))
+            keys = draw(connection, chosen, size, seed, replace=replace)
+            audit.write(connection, chosen, keys, Path(output))
+        return Path(output)
 
     def run(
         self,

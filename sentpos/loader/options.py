@@ -11,6 +11,7 @@ CHOICES = {
     "text_list": ("sentences", "paragraphs", "documents", "tokens"),
     "summary_list": ("sentences", "summaries", "tokens"),
     "id_kind": ("cluster", "document"),
+    "on": ("sources", "summaries"),
 }
 
 
@@ -65,7 +66,7 @@ class LoadOptions(Options):
 
 @dataclass(frozen=True, kw_only=True)
 class AddOptions(Options):
-    """The options of `sentpos add layer`, which the other additions take too."""
+    """What every addition takes."""
 
     zero_based: bool = False
     replace: bool = False
@@ -81,6 +82,14 @@ class SummaryOptions(AddOptions):
     id_field: str | None = None
     id_kind: str | None = None
     summary_list: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class LayerOptions(AddOptions):
+    """The options of `sentpos add layer`."""
+
+    on: str | None = None
+    summaries: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

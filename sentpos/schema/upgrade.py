@@ -14,6 +14,7 @@ from sentpos.schema import ddl, features
 from sentpos.schema.metadata import metadata, set_metadata
 
 FORMAT_VERSION = 2
+LATER_VIEWS = ["set_aside", "summary_features", "audit_sample"]  # once free for a layer
 Install = Callable[[Connection], None]
 
 
@@ -32,8 +33,21 @@ def upgrade(connection: Connection, install_policies: Install) -> None:
     for number in range(version + 1, FORMAT_VERSION + 1):
         connection.execute(ddl.read(f"migrations/{number}.sql"))
     set_metadata(connection, format_version=FORMAT_VERSION)
+    _make_way(connection)
     for file in ("store.sql", "statistics.sql", "views.sql"):
         ddl.run(connection, file)
     features.rebuild(connection)
     install_policies(connection)
     connection.execute(f"create or replace macro _store.defined_by() as '{build()}'")
+
+
+def _make_way(connection: Connection) -> None:
+    """Rename a user's table whose name a view now has."""
+    query = "select lower(table_name) from duckdb_tables() where schema_name = 'main'"
+    tables = {name for (name,) in connection.execute(query).fetchall()}
+    for name in tables.intersection(LATER_VIEWS):
+        new = f"{name}_layer"
+        while new in tables:
+            new += "_"
+        connection.execute(f"alter table {name} rename to {new}")
+        connection.execute("update layers set name = ? where name = ?", [new, name])

@@ -99,6 +99,34 @@ select
 from _store.shared_words as shared
 inner join _store.documents using (document_key);
 
+-- A cluster that was drawn at random to be linked by hand.
+create or replace view audit_sample as
+select
+    clusters.cluster_id,
+    drawn.draw,  -- Its place in the seeded order of all clusters, from 1.
+    drawn.seed
+from _store.audit_sample as drawn
+inner join _store.clusters using (cluster_key)
+order by drawn.draw;
+
+-- The clusters that an audit of these sets draws from: of several sets, those that pair two.
+create or replace macro _store.audit_order(seed, sets) as table
+    select
+        draw,
+        cluster_key
+    from (
+        select
+            cluster_key,
+            row_number() over (order by md5('audit:' || seed || ':' || cluster_id)) as draw
+        from _store.clusters
+    )
+    semi join (
+        select cluster_key from _store.summaries
+        where list_contains(sets, summary_set)
+        group by cluster_key
+        having count(distinct summary_set) >= least(len(sets), 2)
+    ) using (cluster_key);
+
 -- A summary set. The first is the default.
 create or replace view summary_sets as
 with sizes as (

@@ -3,11 +3,6 @@ alter table _store.summaries add column order_key integer;
 alter table _store.sentences add column extent integer;
 alter table _store.summary_sentences add column extent integer;
 
--- A user's layer gives way to the new view of that name.
-alter table if exists set_aside rename to set_aside_layer;
-update layers set name = 'set_aside_layer'
-where name = 'set_aside';
-
 -- Format 1 had one version of each aligner, and this order of methods, which keeps each default.
 insert into _store.link_methods by name
 select distinct
