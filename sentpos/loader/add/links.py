@@ -1,8 +1,6 @@
 """Add a user's links, given as sentence numbers or character spans."""
 
 import math
-from collections import defaultdict
-from typing import NamedTuple
 
 import polars as pl
 from duckdb import DuckDBPyConnection as Connection
@@ -11,13 +9,13 @@ from sentpos.errors import DatabaseError, InputError
 from sentpos.loader import names
 from sentpos.loader.add import Addition, keys
 from sentpos.loader.add.keys import Keys, UnmatchedError
+from sentpos.loader.add.summary_finder import SummaryFinder
 from sentpos.loader.checks import annotations
 from sentpos.loader.columns import as_text
 from sentpos.loader.options import LinkOptions
 from sentpos.loader.plan import Plan, listed
 from sentpos.loader.records import Issues, Row
 from sentpos.progress import log
-from sentpos.queries.engine import sets
 from sentpos.queries.engine.catalog import automatic_methods
 from sentpos.schema import writer
 
@@ -27,12 +25,6 @@ STAGED |= {"is_link": pl.Boolean} | dict.fromkeys(
     pl.Int32,
 )
 MANUAL = "manual"
-SUMMARIES = """
-select summary_id, summary_set, summaries.cluster_key, document_key, summary_number, cluster_id,
-    document_id
-from _store.summaries inner join _store.clusters using (cluster_key)
-left join _store.documents using (document_key) order by summary_id
-"""
 RESOLVE = """
 create or replace temp table resolved as
 select staged.row, staged.method, staged.summary_id, summary.position as summary_position,
@@ -59,7 +51,7 @@ def add(addition: Addition, options: LinkOptions) -> None:
             "and summary_position (or summary_start and summary_end)."
         )
     index = Keys(connection)
-    finder, plan = _Summaries(connection, index, options.summaries), Plan()
+    finder, plan = SummaryFinder(connection, index, options.summaries), Plan()
     plan.say("links", file.name)
     plan.say(
         "set",
@@ -206,81 +198,3 @@ def _store(connection: Connection, *, complete: bool, replace: bool) -> int:
         connection,
         "select * exclude (row, score), max(score) as score from temp.resolved group by all",
     )
-
-
-class _Summary(NamedTuple):
-    id: int
-    set: str
-    cluster_key: int
-    document_key: int | None
-    number: int
-    cluster_id: str
-    document_id: str | None
-
-
-class _Summaries:
-    """Finds the summary that a row means."""
-
-    def __init__(self, connection: Connection, index: Keys, chosen: str | None) -> None:
-        self.chosen, self.default = chosen, sets.named(connection, chosen)[0].name
-        self.sets = keys.Index((name, name) for name in sets.listed(connection))
-        self.by_id = {row[0]: _Summary(*row) for row in connection.execute(SUMMARIES).fetchall()}
-        self.by_cluster: dict[tuple[str, int], list[_Summary]] = defaultdict(list)
-        for one in self.by_id.values():
-            self.by_cluster[one.set, one.cluster_key].append(one)
-        self.by_record: dict[str, set[int]] = defaultdict(set)
-        for _, cluster, document, _, ids in index.records:
-            for name in (cluster, document):
-                self.by_record[name].update(ids or ())
-
-    def with_cluster(self, row: Row, place: str) -> Row:
-        """A row that names only its summary also names what that summarizes."""
-        if "document_id" in row or "cluster_id" in row:
-            return row
-        summary = self._by_id(row, place)
-        return row | {"cluster_id": summary.cluster_id, "document_id": summary.document_id}
-
-    def _by_id(self, row: Row, place: str) -> _Summary:
-        if summary := self.by_id.get(keys.integer(row, "summary_id", place)):
-            return summary
-        raise UnmatchedError(f"no summary {row['summary_id']}")
-
-    def find(self, row: Row, document: keys.DocumentRow, place: str) -> int:
-        given = as_text(row.get("summary_set"))
-        name = self.sets.get(given) or given or self.chosen
-        if self.chosen not in {None, name}:
-            raise InputError(f"{place}: the set is {name}, but --summaries is {self.chosen}.")
-        if as_text(row.get("summary_id")):
-            summary = self._by_id(row, place)
-            if (
-                summary.cluster_key != document.cluster_key
-                or name not in {None, summary.set}
-                or (summary.document_key not in {None, document.key})
-            ):
-                raise InputError(
-                    f"{place}: summary {summary.id} is the {summary.set} summary of "
-                    f"{summary.document_id or summary.cluster_id}. If summary_id is the file's own "
-                    "number and not that of the table summaries, rename that field."
-                )
-            return summary.id
-        name = name or self.default
-        found = [
-            s
-            for s in self.by_cluster[name, document.cluster_key]
-            if s.document_key in {None, document.key}
-        ]
-        numbered = {one.number: one for one in found}
-        # Of a source that came under several ids, each id means the summaries that it brought.
-        own = self.by_record.get(as_text(row.get("cluster_id") or row.get("document_id")) or "", ())
-        if brought := [one for one in found if one.id in own]:
-            found, numbered = brought, numbered | dict(enumerate(brought, 1))
-        if as_text(row.get("summary_number")):
-            found = list(filter(None, [numbered.get(keys.integer(row, "summary_number", place))]))
-        if len(found) > 1:
-            raise InputError(
-                f"{place}: the cluster has {len(found)} {name} summaries. Add a summary_number "
-                "field."
-            )
-        if not found:
-            raise UnmatchedError(f"document {document.id} has no such {name} summary")
-        return found[0].id
