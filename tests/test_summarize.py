@@ -6,12 +6,12 @@ import unicodedata
 
 import polars as pl
 import pytest
-from helpers import nonsense, rows
+from helpers import nonsense, one, rows
 from rouge_score.rouge_scorer import RougeScorer
 
 from sentpos import Corpus, InputError, QueryError
 from sentpos.loader.options import SAMPLE
-from sentpos.summarize import model
+from sentpos.summarize import learning, model
 from sentpos.summarize.systems import SYSTEMS
 
 
@@ -172,6 +172,37 @@ def test_the_corpus_own_split_is_used(load):
     assert (set(result["n"]), result.signature["protocol"]) == ({3}, "train-test")
     assert set(corpus.evaluate("lead", "random")["n"]) == {3}
     assert set(corpus.evaluate(policy="words", folds=3)["n"]) == {12}
+
+
+def test_results_follow_ids_and_not_the_load_order(load, monkeypatch, tmp_path):
+    monkeypatch.setattr(learning, "TRAINING_WORDS", 750)  # so that the sample is not everything
+    records = [json.loads(line) for line in (SAMPLE / "news.jsonl").read_text().splitlines()]
+
+    def results(records):
+        corpus, saved = load(records), tmp_path / "out.jsonl"
+        assert one(corpus, "select sum(word_count) from sentences") > 2 * 750
+        scores = corpus.evaluate(policy="words", folds=3, save_summaries=saved)
+        picks = corpus.summarize(system="random", sentences=2, seed=3)
+        curve = corpus.run("cumulative", policy="words")
+        return (
+            scores.rows(),
+            sorted(pl.read_ndjson(saved).rows()),
+            sorted(picks.rows()),
+            curve.rows(),
+        )
+
+    assert results(records) == results(random.Random(1).sample(records, len(records)))
+
+
+def test_random_picks_differ_between_seeds_and_between_clusters(load):
+    rng = random.Random(0)
+    records = [{"sentences": [nonsense(rng) for _ in range(30)]} for _ in range(20)]
+    corpus = load(records, language="en", summaries=False)
+    first, second = (
+        corpus.summarize(system="random", sentences=1, seed=seed)["position"].to_list()
+        for seed in (0, 1)
+    )
+    assert first != second and len(set(first)) > 8
 
 
 def test_cstnews_scores(cstnews):

@@ -108,11 +108,12 @@ def mean_lengths(sentences: pl.DataFrame, keys: Integers) -> NDArray[np.float64]
 
 
 def sizes(connection: Connection) -> pl.DataFrame:
-    """Every cluster, with its split and its length."""
+    """Every cluster, with its split, its length, and its place in a shuffle of the ids."""
     query = """
-        select cluster_key, cluster_id, split, sum(word_count)::bigint as source_words
+        select cluster_key, cluster_id, split, sum(word_count)::bigint as source_words,
+            row_number() over (order by md5('fold:' || cluster_id)) as draw
         from _store.sentences inner join _store.clusters using (cluster_key)
-        group by all order by cluster_key
+        group by cluster_key, cluster_id, split order by cluster_key
     """
     return pl.DataFrame(connection.sql(query))
 

@@ -47,7 +47,7 @@ def with_folds(sizes: pl.DataFrame, folds: int | None) -> tuple[pl.DataFrame, st
         raise QueryError("learning on held-out clusters needs two clusters, and 2 to 100 --folds.")
     count = min(folds or (len(sizes) if len(sizes) <= LEAVE_ONE_OUT_UP_TO else 10), len(sizes))
     protocol = "leave-one-out" if count == len(sizes) else f"{count}-fold"
-    return sizes.with_columns(fold=pl.int_range(pl.len()) % count), protocol
+    return sizes.with_columns(fold=pl.col("draw") % count), protocol
 
 
 def learn_from_all(connection: Connection, catalog: Catalog, settings: Settings) -> Model:
@@ -80,8 +80,7 @@ def learn(
         if TRAINING_ONLY in usable["fold"]
         else usable
     )
-    shuffled = pool.sort(pl.col("cluster_key").cast(pl.Int64) * 2654435761 % 2**32)
-    sample = shuffled.filter(
+    sample = pool.sort("draw").filter(
         (pl.col("source_words").cum_sum() <= TRAINING_WORDS) | (pl.int_range(pl.len()) < 4)
     )
     sample = sample.sort("cluster_key")

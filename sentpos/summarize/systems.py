@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from sentpos.digests import digest
 from sentpos.logistic import Floats
 from sentpos.summarize.clusters import Clusters, Integers
 from sentpos.summarize.ngrams import Grams
@@ -64,11 +65,11 @@ def lead(clusters: Clusters) -> Scorer:
 
 
 def random(clusters: Clusters, seed: int) -> Scorer:
-    """Seeded by cluster, so that a summary does not depend on its batch."""
-    sizes = np.bincount(clusters.cluster)
+    """Seeded by document id, so that a summary depends on neither its batch nor the load order."""
+    documents = clusters.rows.group_by("document_id", maintain_order=True).len()
     draws = [
-        np.random.default_rng([seed, key]).random(size)
-        for key, size in zip(clusters.keys, sizes, strict=True)
+        np.random.default_rng(int(digest(int(seed), name), 16)).random(size)
+        for name, size in documents.iter_rows()
     ]
     return fixed(np.concatenate(draws))
 

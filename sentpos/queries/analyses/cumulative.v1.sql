@@ -9,21 +9,31 @@
 -- parameters: most = 15
 -- chart: k, measure
 -- unit: Share
-with placed as (
+with fifths as (
     select
         cluster_key,
+        row_number() over (order by md5('fold:' || cluster_id)) % 5 as fifth
+    from _store.clusters
+    semi join scored_sentences using (cluster_key)
+),
+
+placed as (
+    select
+        cluster_key,
+        fifth,
         document_key,
         position,
         policy_score,
         [coalesce(paragraph, 1), coalesce(paragraph_sentence, position)] as place
     from scored_sentences
+    inner join fifths using (cluster_key)
 ),
 
 training as (
     select
         cluster_key as cluster,
         place,
-        unnest(list_filter(range(5), lambda other: other != cluster_key % 5)) as fold,
+        unnest(list_filter(range(5), lambda other: other != fifth)) as fold,
         policy_score as value
     from placed
 ),
@@ -56,7 +66,7 @@ taken as (
             ranked.step,
             unnest(stored.words) as word_key
         from placed
-        inner join ranked on placed.place = ranked.place and placed.cluster_key % 5 = ranked.fold
+        inner join ranked on placed.place = ranked.place and placed.fifth = ranked.fold
         inner join _store.sentences as stored using (document_key, position)
     )
     semi join content using (word_key)
