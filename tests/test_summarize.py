@@ -3,11 +3,13 @@ import random
 import re
 import shutil
 import unicodedata
+from collections import Counter
 
 import polars as pl
 import pytest
 from helpers import nonsense, one, rows
 from rouge_score.rouge_scorer import RougeScorer
+from scipy.stats import ttest_rel
 
 from sentpos import Corpus, InputError, QueryError
 from sentpos.loader.options import SAMPLE
@@ -203,6 +205,64 @@ def test_random_picks_differ_between_seeds_and_between_clusters(load):
         for seed in (0, 1)
     )
     assert first != second and len(set(first)) > 8
+
+
+@pytest.mark.parametrize(
+    ("options", "lead", "words", "recall", "lead_recall"),
+    [
+        # The reference's 8 words are a1 a2, b1 b2, a5 a6, c1 c2. Lead goes a1-4, b1-4, a5-8.
+        ({}, 8, (2 + 8) / 2, (2 + 3) / 16, (2 + 4) / 16),
+        ({"rate": 0.5}, 6, (2 + 6) / 2, (2 + 2) / 16, (2 + 4) / 16),
+        ({"sentences": 1}, 4, (2 + 6) / 2, (2 + 2) / 16, (2 + 4) / 16),
+        ({"cut": False}, 8, (2 + 10) / 2, (2 + 4) / 16, (2 + 6) / 16),
+    ],
+)
+def test_each_summary_meets_lead_at_its_own_length(options, lead, words, recall, lead_recall, load):
+    record = {
+        "documents": ["A1 a2 a3 a4. A5 a6 a7 a8.", "B1 b2 b3 b4."],
+        "summaries": {
+            "reference": "A1 a2 b1 b2 a5 a6 c1 c2.",
+            "x": ["A5 a6.", "A1 a2 d1 d2 d3 d4. B1 d5 b2 d6."],
+        },
+    }
+    corpus = load([record], language="en", summary_list="summaries")
+    first, ours = corpus.evaluate("x", **options).filter(metric="ROUGE-1").to_dicts()
+    assert (first["words"], first["lead_words"], first["gain"]) == (lead, lead, None)
+    assert (ours["words"], ours["lead_words"]) == (words, words)
+    assert (ours["recall"], ours["lead_score"]) == (recall, lead_recall)
+    assert ours["gain"] == recall - lead_recall
+
+
+def test_a_short_system_that_beats_lead_is_not_called_worse(cstnews, data, tmp_path):
+    def words(text):
+        return re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", text).lower())
+
+    corpus, name = Corpus(shutil.copy(cstnews.database.path, tmp_path)), "ilp_comb_mult_2_2"
+    corpus.add_summaries(data / "cstnews-system-summaries.zip")
+    summary = (
+        "select cluster_id, string_agg(text, ' ' order by position) from summaries join "
+        "summary_sentences using (summary_id) where summary_set = '{}' group by 1 order by 1"
+    )
+    opening = (
+        "select cluster_id, string_agg(text, ' ' order by position, document_order) "
+        "from sentence_features group by 1 order by 1"
+    )
+    texts = (
+        [words(text) for _, text in rows(corpus, query)]
+        for query in (summary.format("reference"), summary.format(name), opening)
+    )
+    ours, leads = [], []
+    for reference, system, lead in zip(*texts, strict=True):
+        length = min(len(reference), len(system))
+        for scores, taken in ((ours, system), (leads, lead)):
+            scores.append((Counter(taken[:length]) & Counter(reference)).total() / len(reference))
+    test = ttest_rel(ours, leads)
+    lead, row = corpus.evaluate(name).filter(metric="ROUGE-1").to_dicts()
+    assert (lead["words"], row["words"], row["lead_words"]) == (139, 111, 111)
+    assert row["recall"] < lead["recall"] and row["gain_low"] > 0
+    assert (row["gain_low"], row["gain_high"], row["p"]) == pytest.approx(
+        (*test.confidence_interval(), test.pvalue), abs=1e-5
+    )
 
 
 def test_cstnews_scores(cstnews):

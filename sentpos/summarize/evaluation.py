@@ -16,7 +16,7 @@ from sentpos.queries.engine.signature import sign
 from sentpos.schema import writer
 from sentpos.schema.metadata import metadata
 from sentpos.summarize import clusters, extraction
-from sentpos.summarize.extraction import Extractor
+from sentpos.summarize.extraction import Batch, Extractor
 from sentpos.summarize.rouge import Rouge
 from sentpos.summarize.settings import Settings
 from sentpos.summarize.systems import SYSTEMS
@@ -25,7 +25,7 @@ from sentpos.text.words import Vocabulary
 SCORES = """
 create or replace temp table rouge_scores (
     system varchar, metric varchar, cluster_key integer, words integer,
-    recall double, precision double, f double
+    recall double, precision double, f double, lead_words integer, lead_score double
 )
 """
 
@@ -57,6 +57,7 @@ def evaluate(
     connection.execute(SCORES)
     for batch in extractor.batches():
         keys, targets = batch.ids["cluster_key"], scorer.prepare(batch.references)
+        lead = scorer.score(scorer.prepare(batch.extracts["lead"]), targets)
         for name in names:
             if name in stored:
                 sentences = clusters.summaries(connection, keys.to_list(), stored[name])
@@ -66,7 +67,9 @@ def evaluate(
                 sentences = extraction.cut(sentences.with_columns(size=sizes), batch.budget)
             else:
                 sentences = batch.extracts[name]
-            scores = scorer.score(scorer.prepare(sentences), targets)
+            scores = lead if name == "lead" else scorer.score(scorer.prepare(sentences), targets)
+            baseline = _baseline(batch, sentences, scorer, targets, lead)
+            scores = scores.join(baseline, ["summary_id", "metric"], maintain_order="left")
             writer.insert(
                 connection,
                 "temp.rouge_scores",
@@ -99,3 +102,23 @@ def evaluate(
         "value": measure,
     }
     return result
+
+
+def _baseline(
+    batch: Batch, sentences: pl.DataFrame, scorer: Rouge, targets: pl.DataFrame, lead: pl.DataFrame
+) -> pl.DataFrame:
+    """Lead's score at each summary's own number of words, since length alone moves ROUGE.
+
+    A longer summary gets a longer lead too: only ever shortening lead would favour the system.
+    """
+    size = pl.sum("word_count").cast(pl.Int64).clip(1).alias("size")
+    sizes = sentences.group_by("cluster_key", "summary_id", maintain_order=True).agg(size)
+    usual = batch.extracts["lead"].group_by("cluster_key").agg(size)
+    # Where the two are equally long, lead has been scored already.
+    same, other = (sizes.join(usual, ["cluster_key", "size"], how) for how in ("semi", "anti"))
+    scores = [same.join(lead.drop("summary_id"), "cluster_key")]
+    if not other.is_empty():
+        scores.append(scorer.score(scorer.prepare(extraction.lead_at(batch, other)), targets))
+    return pl.concat(scores, how="diagonal_relaxed").select(
+        "summary_id", "metric", lead_words="words", lead_score=scorer.measure
+    )

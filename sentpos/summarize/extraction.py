@@ -38,6 +38,7 @@ class Batch:
     """Some clusters, their references, and what each system took."""
 
     ids: pl.DataFrame
+    sources: Clusters
     references: pl.DataFrame
     budget: Budget
     extracts: dict[str, pl.DataFrame]
@@ -186,9 +187,9 @@ class Extractor:
             "oracle": lambda: systems.coverage(grams(), grams().labels(references), exponent=1),
         }
         steps = {name: systems.select(sources, scorers[name](), budget) for name in self.names}
-        return Batch(
-            ids, references, budget, {n: _extract(sources, s, budget) for n, s in steps.items()}
-        )
+        wanted = ids.select("cluster_key", summary_id="cluster_key", size=budget.sizes)
+        extracts = {name: _extract(sources, one, wanted, budget) for name, one in steps.items()}
+        return Batch(ids, sources, references, budget, extracts)
 
 
 def summarize(
@@ -210,17 +211,27 @@ def summarize(
     return Result(COLUMNS, rows(), sign(connection, system=system, **extractor.signature))
 
 
-def _extract(sources: Clusters, steps: Integers, budget: Budget) -> pl.DataFrame:
-    """The sentences taken, each document's together and in order."""
+def lead_at(batch: Batch, wanted: pl.DataFrame) -> pl.DataFrame:
+    """Lead again for each `summary_id`, cut to its `size` in words."""
+    sources, longest = batch.sources, np.zeros_like(batch.budget.sizes)
+    cluster = np.searchsorted(sources.keys, wanted["cluster_key"].to_numpy())
+    np.maximum.at(longest, cluster, wanted["size"].to_numpy())
+    budget = Budget(longest, in_sentences=False, cut=True)
+    return _extract(sources, systems.select(sources, systems.lead(sources), budget), wanted, budget)
+
+
+def _extract(
+    sources: Clusters, steps: Integers, wanted: pl.DataFrame, budget: Budget
+) -> pl.DataFrame:
+    """The sentences of each `wanted` summary, each document's together and in order."""
     taken = (
-        sources.rows.with_columns(
-            step=steps, size=budget.sizes[sources.cluster], summary_id="cluster_key"
-        )
+        sources.rows.with_columns(step=steps)
         .filter(pl.col("step") > 0)
-        .sort("cluster_key", "step")
+        .join(wanted, "cluster_key")
+        .sort("summary_id", "step")
     )
-    opening = pl.min("position").over("document_key")
-    return cut(taken, budget).sort("cluster_key", opening, "document_order", "position")
+    opening = pl.min("position").over("summary_id", "document_key")
+    return cut(taken, budget).sort("summary_id", opening, "document_order", "position")
 
 
 def cut(sentences: pl.DataFrame, budget: Budget) -> pl.DataFrame:

@@ -1,5 +1,5 @@
 -- Mean ROUGE by system from the temporary table rouge_scores, with an interval for one measure
--- and a t-test against lead, paired by cluster.
+-- and a t-test against lead at each summary's own length, paired by cluster.
 with by_cluster as (
     select
         system,
@@ -10,7 +10,9 @@ with by_cluster as (
         avg(precision) as precision,
         avg(f) as f,
         avg(case $measure when 'recall' then recall when 'precision' then precision else f end)
-            as value
+            as value,
+        avg(lead_words) as lead_words,
+        avg(lead_score) as lead_score
     from temp.rouge_scores
     group by all
 ),
@@ -26,19 +28,19 @@ observed as (
 
 paired as (
     select
-        ours.system,
-        ours.metric,
+        system,
+        metric,
         count(*) as n,
-        avg(ours.words) as words,
-        avg(ours.recall) as recall,
-        avg(ours.precision) as precision,
-        avg(ours.f) as f,
-        if(ours.system = 'lead', null, avg(ours.value - baseline.value)) as gain,
-        stddev_samp(ours.value - baseline.value) / sqrt(count(*)) as error
-    from by_cluster as ours
-    inner join by_cluster as baseline using (metric, cluster_key)
-    where baseline.system = 'lead'
-    group by ours.system, ours.metric
+        avg(words) as words,
+        avg(recall) as recall,
+        avg(precision) as precision,
+        avg(f) as f,
+        if(system = 'lead', null, avg(value - lead_score)) as gain,
+        stddev_samp(value - lead_score) / sqrt(count(*)) as error,
+        avg(lead_words) as lead_words,
+        avg(lead_score) as lead_score
+    from by_cluster
+    group by system, metric
 )
 
 select
@@ -54,7 +56,9 @@ select
     round(paired.gain, 9) + 0 as gain,
     round(paired.gain - t_critical(paired.n - 1) * paired.error, 9) + 0 as gain_low,
     round(paired.gain + t_critical(paired.n - 1) * paired.error, 9) + 0 as gain_high,
-    paired_p_value(paired.gain, paired.error, paired.n) as p
+    paired_p_value(paired.gain, paired.error, paired.n) as p,
+    round(paired.lead_words)::integer as lead_words,
+    round(paired.lead_score, 9) as lead_score
 from paired
 inner join estimate('observed', maximum := 1) as intervals using (system, metric)
 order by paired.metric, list_position($systems, paired.system)
