@@ -98,6 +98,15 @@ NO = re.compile(
     r"no[nt]?[ _-].+|neutral|contradiction"
 )
 SENTENCE_TEXT = ("text", "sentence_text", "sentence")
+# A layer's fields that quote what a row marks, and those that repeat the summary around it.
+QUOTE = (*SENTENCE_TEXT, *"summary_span summary_sentence span span_text error_span quote".split())
+SUMMARY_COPY = ("summary", "summary_text")
+# Keys that can only count in a source, and words in the name of any field that gives a place.
+IN_SOURCE = re.compile(r"(source|document)_(start|end|position|sentence)")
+PLACE_WORDS = set(
+    "start starts begin end ends offset offsets span spans sent sentence sentences position "
+    "quote text".split()
+)
 
 # Words in the names of files and folders.
 SOURCE_WORDS = set(

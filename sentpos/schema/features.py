@@ -110,9 +110,12 @@ def _layers(connection: Connection, name: str, key: str, position: str) -> dict[
 
 
 def _apart(connection: Connection, fields: list[str]) -> dict[str, str]:
-    """Names for a summary's fields that no column of the sources has, so that --by is clear."""
+    """Names for a summary's fields that neither the sources nor a layer has, so --by is clear."""
     taken = {"summary_position", "summary_text", "summary_words", "summary_set", "summary_number"}
-    taken |= {name.lower() for name in ddl.column_types(connection, "sentence_features")}
+    query = "select feature_table from layers where starts_with(kind, 'summary')"
+    layers = [f"_store.{ddl.quote(table)}" for (table,) in connection.execute(query).fetchall()]
+    for table in ("sentence_features", *layers):
+        taken |= {name.lower() for name in ddl.column_types(connection, table)}
     names = {}
     for field in fields:
         name = field

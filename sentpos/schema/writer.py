@@ -79,8 +79,11 @@ def forget_links(connection: Connection, pairs: str) -> None:
         )
 
 
-def forget_sets(connection: Connection, names: list[str]) -> None:
-    """Remove summary sets with everything that hangs on them."""
+def forget_sets(connection: Connection, names: list[str]) -> list[str]:
+    """Remove summary sets with everything that hangs on them. Returns the layers that lay on them.
+
+    A layer's own table is the user's and keeps its rows, so their ids must never be given again.
+    """
     connection.execute(
         "create or replace temp table outgoing as "
         "select summary_id from _store.summaries where summary_set in ?",
@@ -89,3 +92,10 @@ def forget_sets(connection: Connection, names: list[str]) -> None:
     for schema, table in connection.execute(TABLES_OF_SUMMARIES).fetchall():
         connection.execute(f"delete from {schema}.{table} where summary_id in (from temp.outgoing)")
     connection.execute("delete from _store.link_methods where summary_set in ?", [names])
+    layers = connection.execute(
+        "select name, feature_table from layers where starts_with(kind, 'summary') order by name"
+    ).fetchall()
+    forget = 'delete from _store."{}" where summary_id in (from temp.outgoing)'
+    return [
+        name for name, table in layers if connection.execute(forget.format(table)).fetchall()[0][0]
+    ]

@@ -122,6 +122,16 @@ class Keys:
             raise UnmatchedError(f"no document {name or 'is named'}")
         return found
 
+    def document_or_cluster(self, row: Row, place: str) -> DocumentRow:
+        """As `document`, but a cluster of several may be named alone. Its `key` is then 0."""
+        try:
+            return self.document(row, place)
+        except UnmatchedError:
+            name = as_text(row.get("document_id")) or as_text(row.get("cluster_id"))
+            if as_text(row.get("document_order")) or not (cluster := self.clusters.get(name)):
+                raise
+            return DocumentRow(0, self.cluster_ids[cluster], cluster, 0, 0, 0)
+
 
 class KeyedTable:
     """A table of links or annotations, whose rows name sentences by some of the `wanted` keys."""
@@ -143,9 +153,8 @@ class KeyedTable:
     def show(self, plan: Plan, rest: str, options: AddOptions, but: str | None = None) -> None:
         """Show the plan, in which the fields that are no keys have the role `rest`."""
         plan.say("keys", *(name + f" as {key}" * (name != key) for key, name in self.keys.items()))
-        plan.say(
-            "sentences", *[f"count from {int(not options.zero_based)}"] * ("position" in self.keys)
-        )
+        if self.keys.keys() & {"position", "summary_position"}:
+            plan.say("sentences", f"count from {int(not options.zero_based)}")
         plan.say(
             rest, *(name for name in self.table.names if name not in {*self.keys.values(), but})
         )

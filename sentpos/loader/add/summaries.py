@@ -42,11 +42,17 @@ def add(addition: Addition, options: SummaryOptions) -> None:
             f"the summary set {taken[0]} already exists. Choose another --name, or pass --replace "
             "to overwrite it and its links."
         )
+    # Read before a set is forgotten, so that no id comes again and inherits a layer's rows.
     (last,) = connection.execute(
         "select coalesce(max(summary_id), 0) from _store.summaries"
     ).fetchall()[0]
-    if taken:
-        writer.forget_sets(connection, taken)
+    for layer in writer.forget_sets(connection, taken) if taken else ():
+        detail = (
+            f"The layer {layer} was made for summaries that are now replaced. Its table keeps "
+            "their rows, but its columns are null for the new ones until it is added again."
+        )
+        log.warning(detail)
+        issues.add(None, None, "stale-layer", detail)
     language = metadata(connection)["language"]
     store = Writer(connection, _vocabulary(connection, language), issues)
     splitter = Splitter(Stories(language, issues), last)

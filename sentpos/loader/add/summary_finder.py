@@ -1,6 +1,7 @@
 """Find the summary that a row of an added file means."""
 
 from collections import defaultdict
+from functools import cached_property
 from typing import NamedTuple
 
 from duckdb import DuckDBPyConnection as Connection
@@ -44,6 +45,27 @@ class SummaryFinder:
         for _, cluster, document, _, ids in index.records:
             for name in (cluster, document):
                 self.by_record[name].update(ids or ())
+        self.index = index
+
+    @cached_property
+    def set_of_record(self) -> dict[str, str]:
+        """For a repeated source, the ids whose records brought summaries of one set only."""
+        brought = {
+            name: {self.by_id[n].set for n in ids if n in self.by_id}
+            for name, ids in self.by_record.items()
+        }
+        return {name: min(found) for name, found in brought.items() if len(found) == 1}
+
+    def alone(self, row: Row, place: str) -> Summary:
+        """The summary of a row that need not name any of its documents."""
+        name = as_text(row.get("cluster_id") or row.get("document_id")) or ""
+        if as_text(row.get("summary_id")) and not as_text(row.get("document_id")):
+            summary = self._by_id(row, place)
+            row = row | {"cluster_id": name or summary.cluster_id}
+            row["document_id"] = summary.document_id
+        elif not (self.chosen or any(as_text(row.get(k)) for k in ("summary_id", "summary_set"))):
+            row = row | {"summary_set": self.set_of_record.get(name)}
+        return self.by_id[self.find(row, self.index.document_or_cluster(row, place), place)]
 
     def with_cluster(self, row: Row, place: str) -> Row:
         """A row that names only its summary also names what that summarizes."""

@@ -96,13 +96,21 @@ def links(connection: Connection, name: str, issues: Issues, *, lost: int, insis
         )
 
 
-def layer(connection: Connection, name: str, column: str, issues: Issues, *, insist: bool) -> None:
-    """Compare a column of the rows in `placed` with the sentences that they lie on."""
+def layer(
+    connection: Connection,
+    name: str,
+    column: str,
+    issues: Issues,
+    stored: tuple[str, str],
+    *,
+    insist: bool,
+) -> None:
+    """Compare a column of the rows in `placed` with their sentences, `stored` by table and key."""
+    table, owner = stored
     sentences: dict[int, list[str]] = defaultdict(list)
     for key, text in connection.execute(
-        "select document_key, text from _store.sentences "
-        "where document_key in (select _key::integer from temp.placed) "
-        "order by document_key, position"
+        f"select {owner}, text from {table} "
+        f"where {owner} in (select _key::integer from temp.placed) order by {owner}, position"
     ).fetchall():
         sentences[key].append(letters(text))
     rows = connection.execute(
