@@ -171,6 +171,22 @@ def test_layers_on_the_sources_stay_there(layer, corpus):
     assert one(corpus, "select count(*) from sentence_features where x_rows > 0") >= len(layer)
 
 
+def test_spans_past_the_end_of_the_sources_are_not_put_on_them(load):
+    text = RECORDS[0]["text"]
+    corpus = load([{"text": text[:109], "summary": "In short: " + text[:109]}], language="en")
+    with pytest.raises(InputError, match="not inside the sources"):
+        corpus.add_layer("x", [{"id": 1, "start": n, "end": n + 8} for n in (10, 110)])
+
+
+def test_a_quote_may_reach_into_a_preamble(corpus):
+    text = RECORDS[0]["summaries"]["a"][20:45]
+    layer = [{"id": "n0", "summary_start": 20, "summary_end": 45, "text": text}]
+    assert marked(corpus.add_layer("x", layer + spans("summary_", text=True)[1:])) == [
+        ("n0", 1),
+        *LAST[1:],
+    ]
+
+
 def test_a_guessed_set_is_shown_and_checked(corpus, caplog):
     of_b = [{"id": "n0", "summary_position": 1}]
     for field in ("text", "summary"):

@@ -7,7 +7,7 @@ from sentpos.loader.add.keys import Keys, UnmatchedError
 from sentpos.loader.add.layers import texts
 from sentpos.loader.add.layers.rows import KEY_COLUMNS, SUMMARIES, Layer
 from sentpos.loader.add.summary_finder import Summary, SummaryFinder
-from sentpos.loader.checks.annotations import MOST_LOST, letters
+from sentpos.loader.checks.annotations import letters
 from sentpos.loader.checks.summaries import INSIST
 from sentpos.loader.columns import as_text
 from sentpos.loader.options import LayerOptions
@@ -19,6 +19,7 @@ from sentpos.schema import ddl
 IDS = ["document_id", "cluster_id", "document_order"]
 NAMING = ["summary_id", "summary_set", "summary_number"]
 PLACES = ["summary_position", "summary_start", "summary_end", "position", "start", "end"]
+MOST_MISFITS = 0.05  # share of the rows; most spans fit a wrong summary too
 FEWEST_MISFITS = 3  # rows; fewer may be slips of the annotator's
 
 
@@ -114,7 +115,7 @@ class SummaryLayer(Layer):
         if self.guesses and not self.options.summaries and len(self.finder.sets.exact) > 1:
             known = listed(self.finder.sets.exact)
             raise InputError(f"{found} Name their set with --summaries: {known}. {INSIST}")
-        if len(self.misfits) >= max(FEWEST_MISFITS, MOST_LOST * self.placed):
+        if len(self.misfits) >= max(FEWEST_MISFITS, MOST_MISFITS * self.placed):
             raise InputError(
                 f"{found} They may be of other summaries, or of the sources (--on). {INSIST}"
             )
@@ -142,12 +143,11 @@ def _misfit(row: Row, text: texts.Text, at: list[int]) -> str | None:
     """What shows that a row was not made for this summary."""
     if not text.holds(at):
         if len(at) == 1:
-            return f"has {len(text.sentences)} sentences, not {at[0]}"
+            return f"has {text.sentences} sentences, not {at[0]}"
         return f"has {text.length} characters, not {at[1]}"
-    here, whole = text.at(at), text.at([])
-    if here and (quote := texts.quote(row)) not in whole and here not in quote:
+    if (quote := texts.quote(row)) and quote not in text.at([]):
         return "does not hold the quoted text"
     copies = (letters(as_text(row.get(field)) or "") for field in names.SUMMARY_COPY)
-    if any(copy and here not in copy and copy not in whole for copy in copies):
+    if any(copy and text.at(at) not in copy and copy not in text.at([]) for copy in copies):
         return "is not the one that the row repeats"
     return None

@@ -10,7 +10,7 @@ from sentpos.loader import names
 from sentpos.loader.add import Addition, keys
 from sentpos.loader.add.keys import KeyedTable, Keys, UnmatchedError
 from sentpos.loader.add.layers import texts
-from sentpos.loader.add.layers.on_summaries import IDS, NAMING, PLACES
+from sentpos.loader.add.layers.on_summaries import IDS, MOST_MISFITS, NAMING, PLACES
 from sentpos.loader.add.layers.rows import SOURCES, SUMMARIES
 from sentpos.loader.add.layers.texts import Text
 from sentpos.loader.columns import as_text
@@ -148,8 +148,8 @@ def _by_counts(marks: list[Mark]) -> str | None:
     counts = {
         m.document: len(own)
         for m in marks
-        if len(own := positions[m.document]) == max(own) < len(m.source.sentences)
-        and any(len(one.sentences) == len(own) for one in m.summaries)
+        if len(own := positions[m.document]) == max(own) < m.source.sentences
+        and any(one.sentences == len(own) for one in m.summaries)
     }
     # Equal counts would be the opening of every source.
     if len(counts) >= max(FEWEST, NEARLY_ALL * len(positions)) and len({*counts.values()}) > 1:
@@ -159,6 +159,9 @@ def _by_counts(marks: list[Mark]) -> str | None:
 
 def _by_lengths(marks: list[Mark]) -> str | None:
     """Why the spans seem to be counted in the summaries."""
+    beyond = sum(m.fits and not m.source.holds(m.place) for m in marks if m.source.length)
+    if beyond > MOST_MISFITS * len(marks):
+        return "some of its spans fit inside them, and not inside the sources"
     shares = {
         (m.document, *m.place): (share, m.fits)
         for m in marks
@@ -167,7 +170,7 @@ def _by_lengths(marks: list[Mark]) -> str | None:
         and (share := max(one.length for one in m.summaries) / m.source.length) < 1 / MUCH_LONGER
     }
     fitting = [share for share, fits in shares.values() if fits]
-    whole = sum(m.place[1] in m.source.ends for m in marks)  # the sources' own first sentences
+    whole = sum(m.source.ends_at(m.place[1]) for m in marks)  # the sources' own first sentences
     if (
         len(fitting) >= max(FEWEST, NEARLY_ALL * len(shares))
         and math.prod(fitting) < CHANCE
