@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -22,6 +23,14 @@ settings.register_profile(
 )
 settings.register_profile("long", settings.get_profile("quick"), max_examples=1500)
 settings.load_profile("quick")
+
+QUIET = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--no-first-run",
+    "--disable-quic",
+]
 
 
 def need(value, reason):
@@ -105,3 +114,48 @@ def cli(tmp_path):
         )
 
     return cli
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    found = (
+        os.environ.get("SENTPOS_CHROMIUM")
+        or shutil.which("chromium")
+        or shutil.which("chromium-browser")
+    )
+    path = need(found, "put chromium on the PATH, or set SENTPOS_CHROMIUM")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=QUIET)
+
+
+@pytest.fixture
+def visit(browser):
+    """Open a page, and afterwards insist that it stayed offline and logged no error.
+
+    The pages of one test are tabs of one browser.
+    """
+    context = browser.new_context(viewport={"width": 1366, "height": 768})
+
+    @contextmanager
+    def visit(path):
+        page, problems = context.new_page(), []
+        page.on(
+            "console", lambda message: message.type == "error" and problems.append(message.text)
+        )
+        page.on("pageerror", lambda error: problems.append(str(error)))
+        page.on(
+            "request",
+            lambda r: r.url.startswith((path.as_uri(), "data:", "blob:")) or problems.append(r.url),
+        )
+        page.goto(path.as_uri())
+        page.wait_for_function(
+            "[...document.querySelectorAll('.picture, #chart')].every(p => p.querySelector('svg'))"
+        )
+        yield page
+        assert problems == [] and page.evaluate("window.hacked") is None
+        page.close()
+
+    yield visit
+    context.close()

@@ -1,63 +1,14 @@
 """The page, in real Chromium."""
 
 import csv
-import os
-import shutil
-from contextlib import contextmanager
 
 import pytest
-from conftest import need
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from sentpos.study import curves as views
 from sentpos.study import excerpt as sampling
 
 HOSTILE = "</script><video src=x onerror=window.hacked=1><!-- {{7*7}}"
-QUIET = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-    "--no-first-run",
-    "--disable-quic",
-]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    found = (
-        os.environ.get("SENTPOS_CHROMIUM")
-        or shutil.which("chromium")
-        or shutil.which("chromium-browser")
-    )
-    path = need(found, "put chromium on the PATH, or set SENTPOS_CHROMIUM")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=QUIET)
-
-
-@pytest.fixture
-def visit(browser):
-    """Open a page, and afterwards insist that it stayed offline and logged no error."""
-
-    @contextmanager
-    def visit(path):
-        page, problems = browser.new_page(viewport={"width": 1366, "height": 768}), []
-        page.on(
-            "console", lambda message: message.type == "error" and problems.append(message.text)
-        )
-        page.on("pageerror", lambda error: problems.append(str(error)))
-        page.on(
-            "request",
-            lambda r: r.url.startswith((path.as_uri(), "data:", "blob:")) or problems.append(r.url),
-        )
-        page.goto(path.as_uri())
-        page.wait_for_function(
-            "[...document.querySelectorAll('.picture, #chart')].every(p => p.querySelector('svg'))"
-        )
-        yield page
-        assert problems == [] and page.evaluate("window.hacked") is None
-        page.close()
-
-    return visit
 
 
 def table(page):
