@@ -31,7 +31,8 @@ def draw(
         "create or replace temp table drawn as from _store.audit_order(?, ?) order by draw limit ?",
         [seed, list(names), size],
     )
-    keys = [key for (key,) in connection.execute("select cluster_key from temp.drawn").fetchall()]
+    drawn = connection.execute("select cluster_key from temp.drawn order by draw").fetchall()
+    keys = [key for (key,) in drawn]
     if not keys:
         raise InputError("no cluster has summaries of two of these sets. Audit one at a time.")
     (added,) = connection.execute(

@@ -1,4 +1,4 @@
-"""Fill the one offline page."""
+"""Fill the offline pages: the report, and the audit."""
 
 from concurrent.futures import Future
 from dataclasses import dataclass, field
@@ -11,7 +11,7 @@ from sentpos.output import formats
 from sentpos.queries.engine.result import Result
 from sentpos.version import __version__
 
-FOLDER = Path(__file__).parent / "page"
+FOLDER = Path(__file__).parent
 
 
 class Figure(NamedTuple):
@@ -40,10 +40,7 @@ class Content:
 
 
 def render(content: Content, parts: dict[str, Any]) -> str:
-    """The page's HTML. `parts` are those of `drawing.page_parts`."""
-    loader = jinja2.FileSystemLoader(FOLDER)
-    templates = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined)
-    templates.filters["cell"] = formats.cell
+    """The report's HTML. `parts` are those of `drawing.page_parts`."""
     compared = content.comparison[1:] if content.comparison else ()
     figures = {
         figure.name: {
@@ -56,13 +53,40 @@ def render(content: Content, parts: dict[str, Any]) -> str:
         for figure in (*content.figures, *content.layers, *compared)
     }
     library = parts.pop("library")
-    return templates.get_template("page.html").render(
+    return _fill(
+        "page/page.html",
+        content.explorer | parts | {"figures": figures},
+        [],
+        ["page/explorer.js"],
         content=content,
-        version=__version__,
         library=library,
-        data=formats.script_json(content.explorer | parts | {"figures": figures}),
-        style=_file("page.css"),
-        scripts=[_file("figures.js"), _file("explorer.js")],
+    )
+
+
+def render_audit(clusters: list[dict[str, Any]], language: str, seed: int) -> str:
+    """The HTML of the page for linking by hand."""
+    return _fill(
+        "audit/audit.html",
+        {"clusters": clusters, "language": language},
+        ["audit/audit.css"],
+        ["audit/work.js", "audit/view.js", "audit/actions.js"],
+        seed=seed,
+    )
+
+
+def _fill(
+    template: str, data: dict[str, Any], styles: list[str], scripts: list[str], **values: object
+) -> str:
+    """Both pages start from page.css, and from `DATA` and `make` in figures.js."""
+    loader = jinja2.FileSystemLoader(FOLDER)
+    templates = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined)
+    templates.filters["cell"] = formats.cell
+    return templates.get_template(template).render(
+        version=__version__,
+        data=formats.script_json(data),
+        style="".join(map(_file, ["page/page.css", *styles])),
+        scripts=list(map(_file, ["page/figures.js", *scripts])),
+        **values,
     )
 
 
