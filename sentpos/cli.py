@@ -92,14 +92,15 @@ CORPUS = [
 ]
 ZERO_BASED = option("zero_based", bool, "The file's sentence numbers count from 0.")
 SET = option("summaries", str, "The summary set. [default: reference, else the first]")
-LINKS = option("links", str, "The link method. [default: manual, else the set's first]")
-WHERE = option("where", str, "Keep the sentences that meet an SQL condition.")
+LINKS = option("links", str, "The link method, or audited. [default: manual, else the set's first]")
+BY = option("by", list[str], "Group by a column of sources or summaries, or an SQL expression.")
+WHERE = option("where", str, "Keep the sentences and summaries that meet an SQL condition.")
 POLICY = option("policy", str, "The policy to build on: a name or a .sql file.")
 CURVE = [
     *option("axis", str, f"{', '.join(axes())}. [default: absolute]"),
-    *option("by", list[str], "Group by a column of sentence_features, or an SQL expression."),
+    *BY,
     *WHERE,
-    *SET,
+    *option("summaries", list[str], "The summary set. [default: reference, else the first]"),
     *LINKS,
 ]
 SUMMARIZER = [
@@ -128,16 +129,22 @@ class Printer(Verbs[None]):
         self._protect(rows_file, chart)
 
     def _deliver(self, result: Result) -> None:
-        if self.chart:
+        if self.chart and not result.about.get("is_long"):
             from sentpos.report import charts, images
 
             images.save(charts.chart(result.frame(), result.about), self.chart)
-        if self.with_rows and self.rows_file:
+            self.chart = None
+        if not self.with_rows:
+            log.info("chart's signature: %s", result.signature)
+            return
+        if self.rows_file:
             files.save(result, self.rows_file, self.style)
-        elif self.with_rows:
+        else:
             formats.write(result, sys.stdout, self.style or "table")
         if result.signature:
             sys.stdout.flush()
+            for note in result.notes:
+                log.info("%s", note)
             log.info("signature: %s", result.signature)
         if result.about.get("failed"):
             raise typer.Exit(1)
@@ -323,10 +330,16 @@ def run(
     if any(len(pair) < 2 for pair in pairs):
         raise InputError("--param takes NAME=VALUE.")
     corpus.run(name, parameters=dict(pairs), **options)
+    if corpus.chart:
+        log.info("The documents are long, so the chart has the normalized axis. --axis chooses.")
+        corpus.with_rows = False
+        corpus.run(name, parameters=dict(pairs), **options | {"axis": "normalized"})
 
 
 @command(
-    WHERE + LINKS + POLICY,
+    BY + WHERE + LINKS + POLICY,
+    option("even", bool, "Test every set against an even spread, as a single set is."),
+    option("pool", bool, "Take the sets as one, against an even spread."),
     option("curves", bool, "Print the overlaid curves instead of the tests."),
     CHART + ROWS + QUERIES,
 )

@@ -16,7 +16,7 @@ from sentpos.errors import InputError, QueryError, SentposError
 from sentpos.loader.options import SAMPLE, LayerOptions, LinkOptions, LoadOptions, SummaryOptions
 from sentpos.output import files
 from sentpos.progress import log
-from sentpos.queries.engine import adhoc, check, macros, runner, sets
+from sentpos.queries.engine import adhoc, check, macros, notes, runner, sets
 from sentpos.queries.engine.catalog import Catalog
 from sentpos.queries.engine.result import Result, signed
 from sentpos.queries.engine.runner import Request
@@ -191,28 +191,35 @@ class Verbs(ABC, Generic[T]):
         request = Request(
             name, axis, _names(by), where, _names(summaries), links, policy, parameters or {}
         )
+        return self._answer(request)
+
+    def _answer(self, request: Request) -> T:
         with self.database.read() as connection:
-            return self._deliver(runner.run(connection, self.catalog, request))
+            result = runner.run(connection, self.catalog, request)
+            result.notes = notes.basis(connection, result)
+            if not request.axis and result.about["axis"] == runner.DEFAULT_AXIS:
+                result.about["is_long"] = inspection.has_long_documents(connection)
+            return self._deliver(result)
 
     def compare(
         self,
         *names: str,
+        by: Names = None,
         where: str | None = None,
         links: str | None = None,
         policy: Location | None = None,
+        even: bool = False,
+        pool: bool = False,
         curves: bool = False,
     ) -> T:
-        """Compare sets (by default all) with the first. `curves` gives their curves instead."""
-        with self.database.read() as connection:
-            chosen = list(names or sets.listed(connection))
-            if len(set(chosen)) < max(2, len(chosen)):
-                raise QueryError(
-                    "compare needs two or more different summary sets. `sentpos add "
-                    "summaries` adds one."
-                )
-            query = "compare-curves" if curves else "compare"
-            request = Request(query, None, (), where, chosen, links, policy)
-            return self._deliver(runner.run(connection, self.catalog, request))
+        """Compare sets (by default all) with the first, or a single set with an even spread.
+
+        `even` tests each set against that, and `pool` all as one. `curves` gives their curves.
+        """
+        if len(set(names)) < len(names):
+            raise QueryError("compare needs different summary sets.")
+        query, switches = "compare-curves" if curves else "compare", {"even": even, "pool": pool}
+        return self._answer(Request(query, None, _names(by), where, names, links, policy, switches))
 
     def queries(self) -> T:
         """List the named queries."""
@@ -412,7 +419,13 @@ class Corpus(Verbs["pl.DataFrame"]):
         """Chart a result of `run`, `compare` or `evaluate`, or run a query and chart it."""
         from sentpos.report import charts
 
-        frame = self.run(result, **options) if isinstance(result, str | Path) else result
+        if isinstance(result, str | Path):
+            frame = self.run(result, **options)
+            if charts.about(frame).get("is_long"):
+                options["axis"] = "normalized"
+                frame = self.run(result, **options)
+        else:
+            frame = result
         return charts.chart(frame, charts.about(frame))
 
     def save_chart(self, chart: "Chart", file: Location) -> Path:

@@ -58,7 +58,7 @@ def test_study_writes_everything_and_can_be_run_again(cli, tmp_path, write):
         ("sql selec", "selec"),
         ("sql missing.sql", "missing.sql"),
         ("study", "name a corpus"),
-        ("compare reference", "two or more"),
+        ("compare reference reference", "different summary sets"),
         ("summarize --words 5 --rate 0.1", "only one of"),
     ],
 )

@@ -4,7 +4,7 @@ import random
 import statistics
 import subprocess
 import sys
-from collections import defaultdict
+from collections import Counter, defaultdict
 from fractions import Fraction
 from pathlib import Path
 
@@ -32,6 +32,8 @@ def places(axis, position, length, paragraph, within, order):
             for b in range(1, 11)
         }
         return {place: weight for place, weight in spans.items() if weight > 0}
+    if axis == "word-offset":  # every sentence has six words
+        return Counter(word // 100 * 100 + 100 for word in range(6 * position - 6, 6 * position))
     from_end = length - position + 1
     head_tail = position if position <= 20 else -from_end if from_end <= 15 else "middle"
     named = {
@@ -173,13 +175,39 @@ def test_scu_sums_each_units_weight_once(own, write):
     ]
 
 
-def test_the_plateau_is_where_the_fall_stops(load):
-    words = ["alpha", "beta", "gamma", "delta", "omega"]
-    falling = [" ".join([*words[: max(5 - n, 1)], "filler"]) for n in range(12)]
-    corpus = load([{"sentences": falling, "summary": " ".join(words)}], language="en")
-    assert corpus.run("plateau", policy="words").row(0) == (5, 12, 1, 1, 1)
-    rising = load([{"sentences": falling[::-1], "summary": " ".join(words)}], language="en")
-    assert rising.run("plateau", policy="words")["plateau_start"].item() is None
+def test_bigrams_counts_each_occurrence_within_a_sentence(load):
+    text = ["The rain fell, and the rain stopped.", "Fell roads.", "Rain."]
+    corpus = load(
+        [{"sentences": text, "highlights": ["The rain fell.", "Roads, the rain."]}], language="en"
+    )
+    assert corpus.run("bigrams@1")["mean"].to_list() == [3, 0, 0]
+
+
+def test_word_offsets_count_the_words_before_a_sentence_even_if_they_are_left_out(load):
+    text = ["One two three.", "Rain fell.", "Banks shut very early today."]
+    corpus = load([{"sentences": text, "summary": "Rain fell."}], language="en").align()
+    options = {"axis": "word-offset", "parameters": {"width": 4}}
+    assert corpus.run("aligned-once", **options).select("position", "mean").rows() == [
+        (4, 0.25),
+        (8, 0.25),
+        (12, 0),
+    ]
+    assert corpus.run("aligned-once", where="position > 1", **options)["mean"].to_list() == [
+        1,
+        0.25,
+        0,
+    ]
+
+
+def test_a_chart_of_long_documents_gets_a_readable_axis(load, cli):
+    rng = random.Random(0)
+    stories = [[nonsense(rng) for _ in range(150)] for _ in range(3)]
+    corpus = load([{"sentences": story, "summary": story[70]} for story in stories], language="en")
+    assert "from 0 to 1" in corpus.chart("words").to_json()
+    assert "from 0 to 1" not in corpus.chart("words", axis="absolute").to_json()
+    done = cli("run", "words", "--chart", "c.svg", "--format", "csv", "--db", corpus.database.path)
+    assert len(done.stdout.splitlines()) == 151
+    assert "from 0 to 1" in corpus.database.path.with_name("c.svg").read_text()
 
 
 def test_a_users_policy_gets_versions_parameters_and_only_the_chosen_links(own, write, tmp_path):

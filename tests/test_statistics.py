@@ -1,11 +1,8 @@
-import random
-
 import numpy as np
+import polars as pl
 import pytest
-from helpers import nonsense, one
+from helpers import one
 from scipy import stats
-
-from sentpos import QueryError
 
 
 @pytest.mark.parametrize("df", [1, 2, 3, 4, 5, 9, 49, 5000])
@@ -37,8 +34,6 @@ def test_a_signed_interval_is_the_t_interval_of_cluster_means(sample):
 def test_intervals_cover_95_percent_with_correlated_documents(
     clusters, mean, maximum, sample, tmp_path
 ):
-    import polars as pl
-
     rng, shape = np.random.default_rng(1), (2000, clusters, 1)
     if maximum == 1:
         values = rng.random((*shape[:2], 3)) < rng.beta(2 * mean, 2 * (1 - mean), shape)
@@ -55,86 +50,46 @@ def test_intervals_cover_95_percent_with_correlated_documents(
     assert 0.93 <= one(sample, f"{query} from estimate('x', maximum := {maximum})") <= 0.98
 
 
-def draws(load, write, sets, clusters=40):
-    """A corpus whose sets link to the positions that their functions draw, in that order."""
-    rng, records, links = random.Random(2), [], []
-    for cluster in range(clusters):
-        length, summaries = rng.randint(12, 30), {}
-        for name, draw in sets.items():
-            positions = draw(rng, length)
-            summaries[name] = ["Five words are in here."] * len(positions)
-            links += [
-                {"id": cluster, "summary_set": name, "summary_position": n, "position": position}
-                for n, position in enumerate(positions, 1)
-            ]
-        records.append(
-            {
-                "id": cluster,
-                "sentences": [nonsense(rng) for _ in range(length)],
-                "highlights": summaries,
-            }
-        )
-    return load(records, language="en").add_links(write("links.jsonl", links))
+@pytest.mark.parametrize("df", [1.3, 2.5, 3.7, 4.5])
+def test_fractional_degrees_of_freedom_err_on_the_safe_side(df, sample):
+    ratio = one(sample, f"select t_critical({df})::double") / stats.t.ppf(0.975, df)
+    assert 0.9999 <= ratio <= 1.03
 
 
-def early(count):
-    return lambda rng, length: sorted(1 + int(length * rng.random() ** 2) for _ in range(count))
-
-
-def test_compare_raises_about_5_percent_false_alarms(load, write):
-    corpus = draws(load, write, {f"s{n}": early(3) for n in range(400)}, clusters=30)
-    alarms = [corpus.compare(f"s{n}", f"s{n + 1}")["p"][1] < 0.05 for n in range(0, 400, 2)]
-    assert 0.025 <= np.mean(alarms) <= 0.08
-
-
-def test_length_does_not_pass_for_bias_but_bias_shows(load, write):
-    sets = {
-        "short": early(2),
-        "long": early(8),
-        "opening": lambda rng, length: early(8)(rng, length)[:2],
-        "late": lambda rng, length: [length + 1 - position for position in early(5)(rng, length)],
-    }
-    corpus = draws(load, write, sets, clusters=150)
-    assert corpus.compare("short", "long")["p"][1] > 0.05
-    opening = corpus.compare("long", "opening").row(1, named=True)
-    assert opening["high"] < 0 < opening["p"] - 0.05  # earlier, but only as any short one would be
-    assert corpus.compare("short", "late")["p"][1] < 1e-6
-
-
-def test_compare_equals_scipy(load, write):
-    corpus = draws(
-        load,
-        write,
-        {"a": early(3), "b": lambda rng, length: rng.sample(range(1, length), 3), "c": early(3)},
+def test_unequal_clusters_get_the_jackknife(sample):
+    rng = np.random.default_rng(0)
+    clusters = [rng.normal(size=size) for size in [1, 1, 1, 2, 2, 3, 3, 3, 4, 5] * 3]
+    listed = ", ".join(f"({n}, {v}::double)" for n, values in enumerate(clusters) for v in values)
+    found = sample.sql(f"with x(cluster, value) as (values {listed}) from estimate('x')")
+    mean = np.concatenate(clusters).mean()
+    without = [np.concatenate(clusters[:n] + clusters[n + 1 :]).mean() for n in range(30)]
+    error = np.sqrt(29 / 30 * np.sum((np.array(without) - mean) ** 2))
+    shares = np.array([len(values) for values in clusters]) / 75
+    t = stats.t.ppf(0.975, np.sum(shares**2) / np.sum(shares**3) - 1)
+    assert found.select("low", "high").row(0) == pytest.approx(
+        (mean - t * error, mean + t * error), abs=1e-5
     )
-    links = corpus.sql("""
-        select summary_set, cluster_id, position, document_sentences as length
-        from alignments join summaries using (summary_id) join (select document_id, document_sentences from documents) as d
-            on alignments.document_id = d.document_id order by all""")
-    a, b = (links.filter(summary_set=name) for name in "ab")
-    centres = [
-        ((s["position"] - 0.5) / s["length"]).to_numpy().reshape(-1, 3).mean(axis=1) for s in (a, b)
-    ]
-    spread = [
-        np.concatenate(
-            [
-                (p - 1 + np.linspace(0.005, 0.995, 100)) / n
-                for p, n in s.select("position", "length").rows()
-            ]
+
+
+@pytest.mark.parametrize("sizes", [[2] * 27 + [20] * 3, [2] * 29 + [100], [1, 1, 2, 3, 5, 12] * 5])
+@pytest.mark.parametrize(("mean", "maximum"), [(0.3, 1), (0.9, 1), (0.6, "null")])
+def test_intervals_cover_93_percent_with_unequal_clusters(sizes, mean, maximum, sample, tmp_path):
+    rng, shape = np.random.default_rng(1), (2000, len(sizes))
+    cluster = np.repeat(range(len(sizes)), sizes)
+    if maximum == 1:
+        values = rng.binomial(1, rng.beta(2 * mean, 2 * (1 - mean), shape)[:, cluster])
+    else:
+        values = rng.poisson(rng.gamma(3, mean / 3, shape)[:, cluster])
+    trial, row = np.indices(values.shape).reshape(2, -1)
+    file = tmp_path / "x.parquet"
+    pl.DataFrame({"trial": trial, "cluster": cluster[row], "value": values.ravel()}).write_parquet(
+        file
+    )
+    covered = f"avg(({mean} between low and high)::integer)"
+    assert (
+        one(
+            sample,
+            f"with x as (from '{file}') select {covered} from estimate('x', maximum := {maximum})",
         )
-        for s in (a, b)
-    ]
-    table, test = corpus.compare("a", "b", "c"), stats.ttest_rel(centres[1], centres[0])
-    row = table.row(1, named=True)
-    assert row["lead_share"] == pytest.approx((b["position"] <= 3).mean())
-    assert (row["low"], row["high"]) == pytest.approx(tuple(test.confidence_interval()), abs=1e-6)
-    assert (row["p"], row["p_holm"]) == pytest.approx((test.pvalue, 2 * test.pvalue), rel=1e-3)
-    assert row["wasserstein"] == pytest.approx(stats.wasserstein_distance(*spread), abs=1e-3)
-    assert corpus.compare("a", "b", curves=True)["mean"].sum() == pytest.approx(2)
-
-
-def test_compare_never_mixes_link_methods(own, write):
-    own.add_summaries(write("x.jsonl", [{"id": "C1", "summary": "The river flooded homes."}]))
-    with pytest.raises(QueryError, match="sentpos align"):
-        own.compare("reference", "x")
-    assert own.align().compare("reference", "x").signature["links"] == "auto"
+        >= 0.93
+    )

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import altair as alt
 import polars as pl
@@ -13,17 +13,31 @@ from sentpos.queries.engine.catalog import axes
 
 Chart = alt.TopLevelMixin
 WIDTH = 620
-BLUE, GREEN, RED, GREY = "#0b62a4", "#1b8a5a", "#c8442b", "#8a939b"
+BLUE, GREEN, RED, GREY, DARK = "#0b62a4", "#1b8a5a", "#c8442b", "#8a939b", "#333333"
 PALETTE = [BLUE, "#d55e00", "#009e73", "#a8508b", "#b07d00", "#3b9fd6", "#222222", "#7a5c3e"]
 DASHES = [[1, 0], [6, 3], [2, 2], [8, 3, 2, 3], [12, 4]]
 MOST_LINES = 8  # more groups than this get a panel each
 MOST_PANELS = 60
 CURVE_NOTE = "Line: mean. Band: 95% interval, by cluster. Points grow with n."
+CHANCE = "picking at random in the same documents"
+READABLE_POSITIONS = 100  # past these, a tail that few documents reach is not drawn
 # Intervals on two or three clusters are huge, so the band stops a little above the data.
 CEILING = "isValid(datum.high) ? min(datum.high, datum.top > 0 ? datum.top * 1.5 : 1) : null"
 
 # Checking each part against the Vega-Lite schema as it is made takes longer than drawing it.
 unchecked = debug_mode(False)
+
+
+class Look(NamedTuple):
+    """What a curve's chart says, and how it is laid out."""
+
+    x_title: str
+    title: str = ""
+    legend: str = ""
+    unit: str = "Mean"
+    note: str = f"Dotted: {CHANCE}."
+    deviations: bool = False
+    is_apart: bool = False  # a panel for each group, however few
 
 
 def about(frame: pl.DataFrame) -> Mapping[str, Any]:
@@ -46,8 +60,11 @@ def chart(frame: pl.DataFrame, about: Mapping[str, Any], *, deviations: bool = F
     if not {value, "n", "low", "high", *named} <= {*frame.columns}:
         raise QueryError("this result has no chart, which needs position, n, mean, low and high.")
     is_numeric, parts = frame[label].dtype.is_numeric(), [_text(name) for name in groups]
+    dotted = next((name for name in ("chance", "baseline") if name in frame.columns), None)
     data = frame.select(
         "n",
+        *["audited"] * ("audited" in frame.columns),
+        *([pl.col(dotted).cast(pl.Float64).alias("chance")] if dotted else []),
         pl.col("low", "high", *["sd"] * deviations).cast(pl.Float64),
         mean=pl.col(value).cast(pl.Float64),
         position=pl.col(label).cast(pl.Float64) if is_numeric else _text(label),
@@ -61,21 +78,29 @@ def chart(frame: pl.DataFrame, about: Mapping[str, Any], *, deviations: bool = F
         return _forest(data, about["purpose"], unit, has_groups=bool(groups))
     x_title = axes()[axis].purpose if axis else label.replace("_", " ").capitalize()
     legend = " · ".join(groups).replace("_", " ")
-    return curve(data.to_dicts(), axis, x_title, about["purpose"], legend, unit, deviations)
+    notes = [f"Dotted: {about.get('baseline') or CHANCE}."] * bool(dotted)
+    if "audited" in data.columns:
+        notes.append("Corrected by an audit: no point where too few audited clusters reach.")
+    if is_numeric and len(shown := _without_tail(data)) < len(data):
+        data = shown
+        notes.append("The tail that under 5% of the documents reach is not drawn.")
+    # Sets that are compared on different clusters cannot share one baseline.
+    is_apart = dotted == "baseline" and data["n"].n_unique() > 1 < frame["summary_set"].n_unique()
+    look = Look(x_title, about["purpose"], legend, unit, " ".join(notes), deviations, is_apart)
+    return curve(data.to_dicts(), axis, look)
+
+
+def _without_tail(data: pl.DataFrame) -> pl.DataFrame:
+    position, n = pl.col("position"), pl.col("n").sum().over("position")
+    is_early = position.rank("dense") <= READABLE_POSITIONS
+    return data.filter(position <= position.filter(is_early | (n >= 0.05 * n.max())).max())
 
 
 @unchecked
-def curve(
-    rows: Sequence[Mapping[str, Any]],
-    axis: str | None,
-    x_title: str,
-    title: str,
-    legend: str = "",
-    unit: str = "Mean",
-    deviations: bool = False,
-) -> Chart:
+def curve(rows: Sequence[Mapping[str, Any]], axis: str | None, look: Look) -> Chart:
     """Means along an axis, above a panel of n. With no rows, it reads the data set named rows."""
     base = alt.Chart(alt.InlineData(values=list(rows)) if rows else alt.NamedData("rows"))
+    x_title, legend, unit = look.x_title, look.legend, look.unit
     x, y = _x(axis), alt.Y("mean:Q", title=unit)
     capped = base.transform_joinaggregate(top="max(mean)", groupby=[]).transform_calculate(
         ceiling=CEILING
@@ -83,6 +108,9 @@ def curve(
     band = capped.mark_area(opacity=0.1 if legend else 0.2, color=BLUE)
     band = band.encode(x, alt.Y("low:Q", title=unit), alt.Y2("ceiling:Q"))
     line = base.mark_line(strokeWidth=1.8, color=BLUE).encode(x, y)
+    chance = base.mark_line(strokeWidth=1.4, strokeDash=[1, 3], strokeCap="round", color=DARK)
+    chance = chance.encode(x, alt.Y("chance:Q", title=unit))
+    dotted = [chance] if not rows or "chance" in rows[0] else []
     size = alt.Size("n:Q", scale=alt.Scale(range=[8, 70], zero=True), legend=None)
     tooltip = _tooltip(*["group:N"] * bool(legend), "position:N", "n:Q")
     points = base.mark_point(filled=True, opacity=1, color=BLUE).encode(x, y, size, tooltip=tooltip)
@@ -96,12 +124,9 @@ def curve(
         alt.VariableParameter(name="groups", value=groups),
         alt.VariableParameter(name="labels", value=labels),
     ]
-    if len(groups) > MOST_LINES:
-        return _finish(
-            _panels(base, [band, line, points], parameters),
-            title,
-            f"{CURVE_NOTE} Across: {x_title}.",
-        )
+    if len(groups) > MOST_LINES or look.is_apart:
+        panels = _panels(base, [band, *dotted, line, points], parameters)
+        return _finish(panels, look.title, f"{CURVE_NOTE} Across: {x_title}.", look.note)
     counted = x.title(x_title), alt.Y("n:Q", axis=alt.Axis(tickCount=3))
     bar_width = 14 if _scale(axis) == "fraction" or 0 < len(rows) <= 20 else 4
     counts = base.mark_bar(color=GREY, size=bar_width).encode(*counted, tooltip=tooltip)
@@ -112,15 +137,16 @@ def curve(
         dashes = alt.Scale(domain=alt.ExprRef("slice(groups, 0)"), range=DASHES)
         dash = alt.StrokeDash("group:N", scale=dashes, legend=None)
         band, line = band.encode(colour), line.encode(colour, dash)
+        dotted = [one.encode(colour) for one in dotted]
         points = points.encode(
             colour, alt.Shape("group:N", title=legend, scale=alt.Scale(domain=domain))
         )
         counts = base.mark_line(strokeWidth=1.3).encode(*counted, colour, dash)
-    layers = [band, _deviations(base, x, unit) if deviations else line, points]
+    layers = [band, *dotted, _deviations(base, x, unit) if look.deviations else line, points]
     upper = alt.layer(*layers).properties(width=WIDTH, height=250)
     both = alt.vconcat(upper, counts.properties(width=WIDTH, height=55), spacing=6)
     both.params = parameters
-    return _finish(both.resolve_scale(x="shared"), title, CURVE_NOTE)
+    return _finish(both.resolve_scale(x="shared"), look.title, CURVE_NOTE, look.note)
 
 
 @unchecked
@@ -233,9 +259,9 @@ def _forest(data: pl.DataFrame, title: str, unit: str, *, has_groups: bool) -> C
     return _finish(stacked, title, "Point: estimate. Line: 95% interval, by cluster.")
 
 
-def _finish(drawn: Any, title: str, subtitle: str) -> Chart:
+def _finish(drawn: Any, title: str, *notes: str) -> Chart:
     drawn.title = alt.Title(
-        title, subtitle=subtitle, anchor="start", fontSize=15, subtitleColor="#555"
+        title, subtitle=list(filter(None, notes)), anchor="start", fontSize=15, subtitleColor="#555"
     )
     drawn.config = {
         "font": "Helvetica, Arial, sans-serif",

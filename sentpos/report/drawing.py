@@ -13,7 +13,7 @@ def page_parts() -> dict[str, Any]:
     """What every page has: the Vega script, and the explorer's charts without their data."""
     curves = {
         f"{name}|{grouped}": images.spec(
-            charts.curve([], name, axis.purpose, "", "Group" * grouped)
+            charts.curve([], name, charts.Look(axis.purpose, legend="Group" * grouped))
         )
         for name, axis in axes().items()
         for grouped in (0, 1)

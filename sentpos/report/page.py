@@ -35,13 +35,16 @@ class Content:
     figures: list[Figure]
     layers: list[Figure]
     explorer: dict[str, Any] = field(default_factory=dict)
-    comparison: tuple[Result, Figure] | None = None
+    answers: list[tuple[str, str]] = field(default_factory=list)  # to the questions of `compare`
+    spread: Result | None = None  # each set against an even spread
+    comparison: Result | None = None  # and against the first
+    compared_curves: Figure | None = None
     notes: list[str] = field(default_factory=list)
 
 
 def render(content: Content, parts: dict[str, Any]) -> str:
     """The report's HTML. `parts` are those of `drawing.page_parts`."""
-    compared = content.comparison[1:] if content.comparison else ()
+    compared = [content.compared_curves] if content.compared_curves else []
     figures = {
         figure.name: {
             "spec": figure.drawn.result()[0],

@@ -162,6 +162,5 @@ class Database:
 
 def with_statistics(connection: Connection) -> Connection:
     """Make a connection use the package's statistics, which are the ones that signatures hash."""
-    return connection.execute(
-        ddl.read("statistics.sql").replace("replace macro", "replace temp macro")
-    )
+    text = "".join(map(ddl.read, ddl.STATISTICS))
+    return connection.execute(text.replace("replace macro", "replace temp macro"))

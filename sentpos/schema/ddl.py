@@ -7,6 +7,7 @@ from pathlib import Path
 from duckdb import DuckDBPyConnection as Connection
 
 MOST_COMMENTS = 100  # on one table; each copies its definition, which is slow for a wide one
+STATISTICS = ("statistics.sql", "audit.sql")
 FOLDER = Path(__file__).parent
 OBJECT = re.compile(
     r"((?:^-- .*\n)+)create (?:or replace )?(table|view|macro) "

@@ -21,6 +21,12 @@ from duckdb_columns() where schema_name = 'main' and table_name = ? order by col
 """
 
 
+def has_long_documents(connection: Connection) -> bool:
+    """Whether a tenth of the documents have more sentences than a chart can tell apart."""
+    query = "select avg((document_sentences > 100)::integer) > 0.1 from _store.documents"
+    return bool(connection.execute(query).fetchall()[0][0])
+
+
 def objects(connection: Connection) -> dict[str, str | None]:
     """The public tables and views, with their descriptions."""
     return dict(connection.execute(OBJECTS).fetchall())

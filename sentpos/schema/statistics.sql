@@ -5,13 +5,16 @@ create or replace macro "if"(test, yes, no) as  -- noqa: RF06
 case when test then yes else no end;
 
 -- The 97.5th percentile of Student's t (Abramowitz and Stegun 26.7.5 from 4 degrees of freedom).
+-- Between 1 and 4, its logarithm is close to a straight line in 1 / df.
 create or replace macro t_critical(df) as
 case
     when df >= 4
         then
             1.959964 + 2.372272 / df + 2.822499 / pow(df, 2) + 2.555850 / pow(df, 3)
             + 1.589534 / pow(df, 4) + 0.85 / pow(df, 5)
-    when df >= 1 then [12.706205, 4.302653, 3.182446][df::integer]
+    when df >= 3 then 3.182446 * pow(2.776445 / 3.182446, 4 - 12 / df)
+    when df >= 2 then 4.302653 * pow(3.182446 / 4.302653, 3 - 6 / df)
+    when df >= 1 then 12.706205 * pow(4.302653 / 12.706205, 2 - 2 / df)
 end;
 
 -- The two-sided p-value of Student's t: the tail area, integrated over the angle atan(t / √df).
@@ -35,16 +38,27 @@ format('{:.5e}', case
     else if(abs(difference) < 1e-12, 1, pow(0.5, pairs - 1))
 end::double)::double;
 
--- Means with 95% intervals that respect clusters. Name a table or CTE that has the columns
--- `cluster` and `value`; its other columns are the groups. A null cluster is an independent row.
--- Give `maximum := 1` for a share.
-create or replace macro estimate(observations, maximum := null) as table
-    with by_cluster as (
+-- A number as results give it. Rounding hides the order in which threads added things up, and
+-- adding 0 turns -0.0 into 0.0.
+create or replace macro rounded(number) as round(number, 9) + 0;
+
+-- The summed squares of n numbers about a centre, or 0 where that is only rounding noise.
+create or replace macro scatter(squares, total, n, centre) as
+if(
+    squares - centre * (2 * total - n * centre) > 1e-10 * squares,
+    squares - centre * (2 * total - n * centre), 0
+);
+
+-- A part of estimate: each group's mean and its jackknife variance, in the column _fit. The
+-- column _chance is averaged along with `value`.
+create or replace macro moments(observations) as table
+    with _by_cluster as (
         select
-            * exclude (value),
+            * exclude (value, _chance),
             count(*)::double as _n,
             sum(value::double) as _sum,
             sum(value::double * value) as _squares,
+            sum(_chance::double) as _chances,
             min(value) as _least,
             max(value) as _most
         from query_table(observations)
@@ -52,61 +66,117 @@ create or replace macro estimate(observations, maximum := null) as table
         group by all
     ),
 
-    sums as (
+    -- Clusters of one size weigh alike, so a group has only a short list of sizes.
+    _by_size as (
         select
-            * exclude (cluster, _n, _sum, _squares, _least, _most),
-            sum(_n) as _rows,
-            sum(if(cluster is null, _n, 1)) as _clusters,
-            sum(_sum) / sum(_n) as _mean,
-            sum(_squares) as _all_squares,
-            sum(if(cluster is null, _squares, _sum * _sum)) as _sum_sum,
-            sum(if(cluster is null, _sum, _sum * _n)) as _sum_n,
-            sum(if(cluster is null, _n, _n * _n)) as _n_n,
-            min(_least) < 0 as _signed,
-            max(_most) as _highest
-        from by_cluster
+            * exclude (cluster, _n, _sum, _squares, _chances, _least, _most),
+            if(cluster is null, 1, _n) as _size,
+            {
+                'n': sum(_n), 'total': sum(_sum), 'squares': sum(_squares),
+                'spread': sum(if(cluster is null, _squares, _sum * _sum)),
+                'chance': sum(_chances), 'lowest': min(_least), 'highest': max(_most)
+            } as _sums
+        from _by_cluster
         group by all
     ),
 
-    spreads as (
+    _by_group as (
+        select
+            * exclude (_size, _sums),
+            list({ 'size': _size, 'sums': _sums } order by _size) as _sizes,
+            {
+                'n': sum(_sums.n), 'clusters': sum(_sums.n / _size),
+                'mean': sum(_sums.total) / sum(_sums.n), 'squares': sum(_sums.squares),
+                'chance': sum(_sums.chance) / sum(_sums.n),
+                'effective': sum(_sums.n) * sum(_sums.n * _size) / sum(_sums.n * _size * _size),
+                'signed': min(_sums.lowest) < 0, 'highest': max(_sums.highest)
+            } as _all
+        from _by_size
+        group by all
+    )
+
+    select
+        * exclude (_sizes, _all),
+        {
+            'n': _all.n, 'clusters': _all.clusters, 'mean': _all.mean, 'chance': _all.chance,
+            'signed': _all.signed, 'highest': _all.highest,
+            'sd': sqrt(
+                scatter(_all.squares, _all.n * _all.mean, _all.n, _all.mean) / nullif(_all.n - 1, 0)
+            ),
+            'variance': (1 - 1 / _all.clusters) * list_sum(list_transform(_sizes, lambda one: (
+                scatter(
+                    one.sums.spread, one.sums.total, one.sums.n / one.size, _all.mean * one.size
+                ) / nullif(pow(_all.n - one.size, 2), 0)
+            ))),
+            -- Where a few clusters hold most rows, the variance rests on those few.
+            'df': if(_all.clusters > 1, greatest(round(_all.effective, 6) - 1, 1), null)
+        } as _fit
+    from _by_group;
+
+-- A part of estimate: the 95% interval for each row of moments.
+create or replace macro intervals(fits, maximum) as table
+    with _scaled as (
         select
             *,
-            -- Summed squares of each cluster's deviation, and their floor of rounding noise.
-            _sum_sum - 2 * _mean * _sum_n + _mean * _mean * _n_n as _deviations,
-            if(_deviations > 1e-10 * _sum_sum, _deviations, 0) / nullif(_clusters - 1, 0)
-            * _clusters / _rows / _rows as _variance,
-            t_critical(_clusters - 1) as _t,
+            t_critical(_fit.df) as _t,
+            -- An audit's correction can overshoot what is possible.
+            if(_fit.signed, _fit.mean, least(greatest(_fit.mean, 0), maximum)) + 0 * _fit.mean
+                as _mean,
+            _mean * coalesce(1 - _mean / maximum, 1) as _room,
             -- A score interval lets the variance move with the mean, so it holds near 0 and 1.
             -- Where no spread was seen, each cluster counts as one trial.
             _t * _t * if(
-                _variance > 0, _variance / _mean / coalesce(1 - _mean / maximum, 1),
-                coalesce(maximum, 1) / _clusters
+                _fit.variance > 0 and _room > 1e-12, _fit.variance / _room,
+                coalesce(maximum, 1) / (_fit.df + 1)
             ) as _a,
             coalesce(1 + _a / maximum, 1) as _scale,
-            if(_signed, _mean, (_mean + _a / 2) / _scale) as _centre,
+            if(_fit.signed, _mean, (_mean + _a / 2) / _scale) as _centre,
             if(
-                _signed, _t * sqrt(_variance),
-                sqrt(abs(_a * _mean * coalesce(1 - _mean / maximum, 1) + _a * _a / 4)) / _scale
-            ) as _margin,
-            _all_squares - _rows * _mean * _mean as _scatter
-        from sums
-        where if(_highest > maximum + 1e-9, error('a value is above the stated maximum'), true)
+                _fit.signed, _t * sqrt(_fit.variance), sqrt(abs(_a * _room + _a * _a / 4)) / _scale
+            ) as _margin
+        from query_table(fits)
+        where if(_fit.highest > maximum + 1e-9, error('a value is above the stated maximum'), true)
     )
 
-    -- Rounding hides the order in which threads added things up; adding 0 turns -0.0 into 0.0.
     select
-        * exclude (
-            _rows, _clusters, _mean, _all_squares, _sum_sum, _sum_n, _n_n, _signed, _deviations,
-            _variance, _t, _a, _scale, _centre, _margin, _scatter, _highest
-        ),
-        _rows::bigint as n,
-        _clusters::bigint as clusters,
-        round(_mean, 9) + 0 as mean,
-        round(sqrt(if(_scatter > 1e-10 * _all_squares, _scatter, 0) / nullif(_rows - 1, 0)), 9)
-            as sd,
-        round(_centre - _margin, 9) + 0 as low,
-        round(_centre + _margin, 9) + 0 as high
-    from spreads;
+        * exclude (_fit, _t, _mean, _room, _a, _scale, _centre, _margin),
+        _fit.n::bigint as n,
+        _fit.clusters::bigint as clusters,
+        rounded(_mean) as mean,
+        rounded(_fit.sd) as sd,
+        rounded(_centre - _margin) as low,
+        rounded(_centre + _margin) as high,
+        rounded(_fit.chance) as _chance
+    from _scaled;
+
+-- Means with 95% intervals that respect clusters. Name a table or CTE that has the columns
+-- `cluster` and `value`; its other columns are the groups. A null cluster is an independent row.
+-- Give `maximum := 1` for a share.
+create or replace macro estimate(observations, maximum := null) as table
+    with _observed as (
+        select
+            *,
+            null as _chance
+        from query_table(observations)
+    ),
+
+    _fits as (
+        from moments('_observed')
+    )
+
+    select * exclude (_chance) from intervals('_fits', maximum);
+
+-- How much of the stretch (low, high] lies in a bin. Bins have this width, and count from 1.
+create or replace macro bin_overlap(low, high, bin, width) as
+greatest(least(high, bin * width) - greatest(low, (bin - 1) * width), 0);
+
+-- The bins that the stretch (low, high] touches.
+create or replace macro bins_touched(low, high, width) as
+range(low // width + 1, (high - 1) // width + 2);
+
+-- How much of a sentence lies in the first, second or last third of its document.
+create or replace macro in_third(third, place, sentences) as
+bin_overlap(3 * place - 3, 3 * place, third, sentences) / 3;
 
 -- A band of sentence positions, named so that the bands sort in order.
 create or replace macro position_band(place) as

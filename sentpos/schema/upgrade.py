@@ -34,7 +34,7 @@ def upgrade(connection: Connection, install_policies: Install) -> None:
         connection.execute(ddl.read(f"migrations/{number}.sql"))
     set_metadata(connection, format_version=FORMAT_VERSION)
     _make_way(connection)
-    for file in ("store.sql", "statistics.sql", "views.sql"):
+    for file in ("store.sql", *ddl.STATISTICS, "views.sql"):
         ddl.run(connection, file)
     features.rebuild(connection)
     install_policies(connection)

@@ -142,24 +142,29 @@ counts as (
     select
         summaries.summary_set,
         examined.method,
-        count(*) as size
+        count(*) as size,
+        bool_or(summaries.cluster_key in (select cluster_key from _store.audit_sample)) as is_drawn
     from examined
     inner join _store.summaries using (summary_id)
     group by all
 ),
 
--- Manual links come first. Otherwise a later method never displaces an earlier one, except
--- that the automatic ones count as arriving together.
+-- Manual links come first, or last if they are an audit's sample. Otherwise a later method never
+-- displaces an earlier one, except that the automatic ones count as arriving together.
 methods as (
     select
-        *,
+        summary_set,
+        method,
+        counts.size,
         case
+            when method = 'manual' and counts.is_drawn and counts.size < sizes.size then 1e9
             when method = 'manual' then 0
             when aligner is null then arrival
             else min(arrival) over (partition by summary_set, aligner is null)
         end as preference
     from _store.link_methods
     inner join counts using (summary_set, method)
+    inner join sizes using (summary_set)
 ),
 
 listed as (
@@ -194,7 +199,14 @@ create or replace macro _store.chosen_sets(wanted) as
 create or replace macro _store.chosen_method(sets, wanted) as
 coalesce(
     (
-        select list_filter(methods, lambda one: wanted is null or one = wanted)[1] from summary_sets
+        select
+            if(
+                coalesce(wanted = 'audited', list_position(methods, 'manual') > 1, false)
+                and not list_contains(methods, 'audited'),
+                error('a macro cannot apply an audit: name other links, or see sentpos queries'),
+                list_filter(methods, lambda one: wanted is null or one = wanted)[1]
+            )
+        from summary_sets
         where summary_set = sets[1]
     ),
     error('the summary set has no such links: run sentpos align')

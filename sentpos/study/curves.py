@@ -15,8 +15,8 @@ from duckdb import DuckDBPyConnection as Connection
 from sentpos import progress
 from sentpos.queries.engine import compose, runner, sets
 from sentpos.queries.engine.catalog import Catalog, axes
-from sentpos.queries.engine.compose import Group
 from sentpos.queries.engine.runner import Plan, Request
+from sentpos.queries.engine.selection import Selection, Term
 from sentpos.queries.engine.signature import sign
 from sentpos.schema import ddl
 from sentpos.study.labels import are_labels
@@ -26,18 +26,21 @@ MOST_BYTES = 1_650_000
 MOST_WORK = 80_000_000  # sentences scored, beyond the views that every report has
 SENTENCES_PER_QUERY = 5_000_000
 MOST_GROUPINGS, MOST_GROUPS = 3, 8
-BYTES_PER_ROW, BYTES_PER_VIEW = 45, 450
+BYTES_PER_ROW, BYTES_PER_VIEW = 54, 450
 FIRST_AXES = ("absolute", "normalized")
 
 SCORES = """
 create or replace temp table scores (
-    series integer, document_key integer, position integer, policy_score double
+    series integer, document_key integer, position integer, policy_score double, chance double
 )
 """
-SCORE = "select set_number + $offset, document_key, position, policy_score from scored_sentences"
+SCORE = """
+select set_number + $offset, document_key, position, policy_score, _chance from scored_sentences
+"""
 # A series plays the part of a summary set. `wanted` lists each series's groupings.
 SCORED = """
-select selected_sentences.*, scores.series as set_number, scores.policy_score
+select selected_sentences.*, scores.series as set_number, scores.policy_score,
+    scores.chance as _chance, false as _is_audited
 from temp.scores
 inner join selected_sentences using (document_key, position)
 where scores.series > {first} and scores.series <= {last}
@@ -45,7 +48,7 @@ where scores.series > {first} and scores.series <= {last}
 """
 CURVES = f"""
 select set_number, grp, place, position, n,
-    round(mean, 6), round(sd, 6), round(low, 6), round(high, 6), rank
+    round(mean, 6), round(sd, 6), round(low, 6), round(high, 6), rank, round(chance, 6)
 from position_curve
 qualify row_number() over (partition by set_number, grp order by place) <= {MOST_POSITIONS}
 order by set_number, grp, place
@@ -177,15 +180,14 @@ class Curves:
         if not used:
             return []
         items = ", ".join(f"({number}, {columns[number]}::varchar)" for number in used)
-        groups = [Group("", f"[{items}]", is_list=True)] if used != [0] else []
+        groups = [Term("", f"[{items}]", is_list=True)] if used != [0] else []
         scored = SCORED.format(first=first, last=last, grouping="grp[1]" if groups else "0")
-        steps = compose.selection(groups) | compose.axis_steps([axes()[axis]])
+        steps = Selection(groups).steps() | compose.axis_steps([axes()[axis]])
         statement = compose.compose(self.connection, CURVES, steps | {"scored_sentences": scored})
         headers = [self.catalog.find(one.policy).header for one in self.series]
         maxima = ddl.literal([header.get("maximum") for header in headers])
-        values = {
+        values = {name: str(value) for name, value in compose.defaults().items()} | {
             "axis": ddl.literal(axis),
-            "bins": str(compose.defaults()["bins"]),
             "wanted": f"({ddl.literal(wanted)}::integer[][])",
             "maximum": f"({maxima}::double[])[set_number]",
         }

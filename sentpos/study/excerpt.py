@@ -7,6 +7,7 @@ from duckdb import DuckDBPyConnection as Connection
 
 from sentpos.queries.engine import compose
 from sentpos.queries.engine.catalog import axes
+from sentpos.queries.engine.selection import CORE
 from sentpos.schema import ddl
 from sentpos.study.curves import Curves
 from sentpos.study.labels import are_labels
@@ -48,7 +49,10 @@ SCORES = """
 select series, _number, round(policy_score, 4)
 from temp.scores inner join temp.sampled using (document_key, position)
 """
-EACH_SENTENCE = "select *, 1 as set_number, _number as grp, 0 as policy_score from temp.sampled"
+EACH_SENTENCE = """
+select *, 1 as set_number, _number as grp, 0 as policy_score, 0 as _chance, false as _is_audited
+from temp.sampled
+"""
 PLACES = """
 select place, list(sentence order by sentence)
 from (select place, grp as sentence from position_cells where place is not null)
@@ -80,7 +84,7 @@ def excerpt(connection: Connection, curves: Curves) -> dict[str, Any]:
     per_sentence = 45 + 4 * len(curves.series)
     values = {"seed": str(SEED), "most": CANDIDATES, "budget": MOST_BYTES}
     groups = ", ".join(f"{ddl.quote(name)}::varchar" for name in curves.groupings)
-    chosen = CHOOSE.format(columns=f"{compose.CORE}, [{groups}]::varchar[] as _groups")
+    chosen = CHOOSE.format(columns=f"{CORE}, [{groups}]::varchar[] as _groups")
     connection.execute(chosen, values | {"per_sentence": per_sentence})
     rows = connection.execute(
         "select position, cluster_key, cluster_id, document_key, document_id, title, text, "

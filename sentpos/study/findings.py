@@ -28,13 +28,17 @@ def findings(
         sum(row["n"] for row in links if row["links"] <= 5),
         sum(row["n"] for row in links),
     )
-    start = run("plateau").records()[0]["plateau_start"]
+    plateau = run("plateau").records()[0]
     ratios = [
         f"{name} {curve[1]['mean'] / curve[0]['mean']:.2f}"
         for name, curve in rows.items()
-        if len(curve) > 1 and curve[0]["mean"]
+        if len(curve) > 1 and curve[0]["mean"] and curve[1]["mean"] is not None
     ]
-    tail = [row for row in rows["aligned-once"] if 20 <= row["position"] <= 30]
+    tail = [
+        row
+        for row in rows["aligned-once"]
+        if 20 <= row["position"] <= 30 and row["mean"] is not None
+    ]
     ours = {
         "Source sentences aligned to the summary": _share(run("share-aligned")),
         "First sentences aligned": _share(run("first-aligned")),
@@ -42,9 +46,12 @@ def findings(
         "First sentences lead": "position 1 ranks "
         + ", ".join(f"{curve[0]['rank']} on {name}" for name, curve in rows.items()),
         "Position 2 relative to position 1": ", ".join(ratios) or "not measurable",
-        "The plateau starts at position": f"{start}, where the best falling-then-flat line bends"
-        if start
-        else "none: the curve does not fall",
+        "The plateau starts at position": (
+            "{plateau_start} (95% interval {low} to {high}), where the best falling-then-flat line "
+            "bends".format(**plateau)
+            if plateau["plateau_start"]
+            else "none: the curve does not clearly fall more than by chance"
+        ),
         "Positions 20 to 30": (
             f"the share aligned ranges from {min(r['mean'] for r in tail):.2f} to "
             f"{max(r['mean'] for r in tail):.2f}, "
@@ -63,6 +70,8 @@ def findings(
 
 def _share(result: Result) -> str:
     row = result.records()[0]
+    if row["mean"] is None:
+        return "too few audited clusters to tell"
     interval = (
         f"; 95% interval {row['low']:.1%} to {row['high']:.1%}" if row["low"] is not None else ""
     )

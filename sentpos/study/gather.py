@@ -2,6 +2,7 @@
 
 from concurrent.futures import Executor, ThreadPoolExecutor, wait
 from dataclasses import dataclass, replace
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,8 @@ from duckdb import DuckDBPyConnection as Connection
 
 from sentpos.errors import QueryError
 from sentpos.output import files
-from sentpos.queries.engine import runner, sets
+from sentpos.progress import log
+from sentpos.queries.engine import notes, runner, sets
 from sentpos.queries.engine.catalog import Catalog
 from sentpos.queries.engine.result import Result
 from sentpos.queries.engine.runner import Request
@@ -17,15 +19,17 @@ from sentpos.report import page
 from sentpos.report.page import Content, Figure
 from sentpos.report.worker import draw
 from sentpos.schema.database import with_statistics
+from sentpos.schema.inspection import has_long_documents
 from sentpos.schema.metadata import metadata
 from sentpos.study import excerpt, findings
+from sentpos.study.answers import answers
 from sentpos.study.curves import MOST_POSITIONS, SENTENCES_PER_QUERY, Curves
 
-FIGURES = {
-    "figure-1-words": ("words", "absolute"),
-    "figure-2-words-normalized": ("words", "normalized"),
-    "figure-3-aligned-once": ("aligned-once", "absolute"),
-    "figure-4-aligned-all": ("aligned-all", "absolute"),
+FIGURES = {  # the policy, its axis, and its axis for long documents
+    "figure-1-words": ("words", "absolute", "word-offset"),
+    "figure-2-words-normalized": ("words", "normalized", "normalized"),
+    "figure-3-aligned-once": ("aligned-once", "absolute", "normalized"),
+    "figure-4-aligned-all": ("aligned-all", "absolute", "normalized"),
 }
 LAYER_ANALYSES = {
     "layer-effects": "rst",
@@ -72,6 +76,8 @@ class Study:
             for suffix, data in figure.drawn.result()[1].items():
                 files.write(path.with_name(figure.name + suffix), data)
         files.write(path, html)
+        for question, answer in content.answers:
+            log.info("%s %s", question, answer)
 
     def _run(self, name: str, axis: str | None = None) -> Result:
         return runner.run(self.connection, self.catalog, Request(name, axis))
@@ -93,13 +99,15 @@ class Study:
     def _content(self) -> Content:
         known, facts = sets.listed(self.connection), metadata(self.connection)
         has_links = bool(next(iter(known.values())).methods)
-        figures = []
+        figures, is_long = [], has_long_documents(self.connection)
         curves: dict[str, Result] = {}
-        for name, (policy, axis) in FIGURES.items():
+        for name, (policy, axis, long_axis) in FIGURES.items():
             if has_links or policy == "words":
                 result = self._run(policy, axis)
-                figures.append(self._figure(name, result))
                 curves.setdefault(policy, result)
+                if is_long and long_axis != axis:
+                    result = self._run(policy, long_axis)
+                figures.append(self._figure(name, result))
         present = {
             name for (name,) in self.connection.execute("select name from layers").fetchall()
         }
@@ -112,29 +120,41 @@ class Study:
             figures=figures,
             layers=[self._figure(name, self._run(name)) for name in analyses if has_links],
             statistics=self._run("corpus-statistics"),
-            ranked=replace(best, rows=sorted(best.rows, key=lambda row: row[-1])),
+            ranked=replace(
+                best, rows=sorted(best.rows, key=itemgetter(best.columns.index("rank")))
+            ),
             findings=[],
         )
-        if len(known) > 1:
-            self._compare(content, list(known))
         if has_links:
             content.findings = findings.findings(self._run, curves, beside_paper=is_cstnews)
+            content.notes += notes.basis(self.connection, best)
+            self._compare(content, list(known))
         return content
 
     def _compare(self, content: Content, names: list[str]) -> None:
         if len(names) > MOST_COMPARED:
             content.notes.append(f"Only the first {MOST_COMPARED} summary sets are compared here.")
+        names = names[:MOST_COMPARED]
+
+        def compared(query: str = "compare", **switches: int) -> Result:
+            request = Request(query, summaries=names, parameters=switches)
+            return runner.run(self.connection, self.catalog, request)
+
         try:
-            table, curves = (
-                runner.run(
-                    self.connection, self.catalog, Request(n, summaries=names[:MOST_COMPARED])
-                )
-                for n in ("compare", "compare-curves")
-            )
+            content.spread = compared(even=1)
         except QueryError as error:
             content.notes.append(f"The summary sets are not compared: {error}")
-        else:
-            content.comparison = table, self._figure("compare-curves", curves)
+            names = names[:1]
+            content.spread = compared()
+        content.answers = answers(content.spread, "an even spread")
+        # Without a reference, the first set is only one system among the others.
+        if len(names) > 1 and names[0] != "reference":
+            content.answers += answers(compared(pool=1), "an even spread", "All sets as one. ")
+        if len(names) > 1:
+            content.comparison = compared()
+        if content.comparison and names[0] == "reference":
+            content.answers += answers(content.comparison, names[0])
+        content.compared_curves = self._figure("compare-curves", compared("compare-curves"))
 
     def _explorer(self, connection: Connection) -> dict[str, Any]:
         names = ["aligned-once", "aligned-all", "words"]
@@ -147,6 +167,7 @@ class Study:
         return {
             "policies": {name: self.catalog.find(name).purpose for name in names if name in scored},
             "axes": list(curves.axes),
+            "firstAxis": "normalized" if has_long_documents(connection) else "absolute",
             "sets": list(curves.sets),
             "groupings": list(curves.groupings),
             "views": curves.views(),

@@ -4,6 +4,7 @@
 -- features: cst_redundancy
 -- needs: the CST layer of CSTNews
 -- chart: other_documents
+-- audited: yes
 with observed as (
     select
         grp,

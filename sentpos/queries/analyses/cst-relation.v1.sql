@@ -4,6 +4,7 @@
 -- features: cst_relation
 -- needs: the CST layer of CSTNews
 -- chart: relation
+-- audited: yes
 with observed as (
     select
         grp,

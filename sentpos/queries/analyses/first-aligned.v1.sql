@@ -3,6 +3,7 @@
 -- citation: Nóbrega, Agostini, Camargo, Di Felippo and Pardo, "Alignment-based Sentence Position
 --   Policy in a News Corpus for Multi-document Summarization"
 -- row: the corpus or a group; mean is the share of its n sentences, and total their number
+-- audited: yes
 with observed as (
     select
         grp,
@@ -18,6 +19,7 @@ select
     round(mean * n, 2) as total,
     mean,
     low,
-    high
+    high,
+    * exclude (grp, n, clusters, mean, sd, low, high)
 from estimate('observed', maximum := $maximum)
 order by grp

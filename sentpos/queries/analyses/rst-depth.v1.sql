@@ -4,6 +4,7 @@
 -- features: rst_depth
 -- needs: the RST layer of CSTNews
 -- chart: depth
+-- audited: yes
 with observed as (
     select
         grp,

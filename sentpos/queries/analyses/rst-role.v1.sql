@@ -4,6 +4,7 @@
 -- features: rst_nuclearity, rst_relation
 -- needs: the RST layer of CSTNews
 -- chart: role
+-- audited: yes
 with observed as (
     select
         grp,

@@ -4,6 +4,7 @@
 -- features: subtopic_position
 -- needs: the subtopic layer of CSTNews
 -- chart: position
+-- audited: yes
 with observed as (
     select
         grp,

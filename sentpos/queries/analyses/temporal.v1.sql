@@ -4,6 +4,7 @@
 -- features: has_temporal
 -- needs: the temporal layer of CSTNews
 -- chart: has_temporal
+-- audited: yes
 with observed as (
     select
         grp,

@@ -5,5 +5,6 @@ select
     grp,
     cluster,
     position as place,
-    policy_score as value
+    policy_score as value,
+    _chance
 from placed_sentences

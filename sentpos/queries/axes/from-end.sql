@@ -5,5 +5,6 @@ select
     grp,
     cluster,
     from_end as place,
-    policy_score as value
+    policy_score as value,
+    _chance
 from placed_sentences

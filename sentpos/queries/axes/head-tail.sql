@@ -6,6 +6,7 @@ select
     grp,
     cluster,
     if(position <= 20, position, if(from_end <= 15, 37 - from_end, 21)) as place,
-    avg(policy_score) as value
+    avg(policy_score) as value,
+    min(_chance) as _chance
 from placed_sentences
 group by set_number, grp, cluster, document_key, place

@@ -7,6 +7,7 @@ select
     grp,
     cluster,
     place,
-    weighted_avg(policy_score, overlap) as value
+    weighted_avg(policy_score, overlap) as value,
+    min(_chance) as _chance
 from binned_sentences
 group by set_number, grp, cluster, document_key, place

@@ -9,5 +9,6 @@ select
     grp,
     cluster,
     paragraph::bigint * 1000000 + paragraph_sentence as place,
-    policy_score as value
+    policy_score as value,
+    _chance
 from placed_sentences

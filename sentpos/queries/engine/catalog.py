@@ -12,7 +12,7 @@ FOLDER = Path(__file__).parents[1]
 FILE_NAME = re.compile(r"(.+?)(?:\.v([0-9]{1,6}))?\.sql", re.I)
 KINDS = {"policy": "policies", "analysis": "analyses", "aligner": "aligners"}
 # A version that misleads loses its file and is listed here, with the one that replaces it.
-WITHDRAWN: dict[str, str] = {}
+WITHDRAWN = {f"{name}@1": f"{name}@2" for name in ("compare", "compare-curves", "plateau")}
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Chain a query and the shared steps that it names into one statement."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+import re
+from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
 from duckdb import DuckDBPyConnection as Connection
@@ -12,20 +13,9 @@ from sentpos.queries.engine.parsing import Sql, parse
 from sentpos.schema import ddl
 
 # Steps that several others read are computed once, unless that would keep every column.
-INLINED = {f"{name}_sentences" for name in ("selected", "scored", "placed", "binned")} | {
-    "policy_scores"
-}
-# Our queries see no column of a user's, so that a field's name can never change their meaning.
-CORE = """document_id, position, paragraph, paragraph_sentence, word_count, document_order,
-    document_sentences, cluster_documents, cluster_key, document_key"""
-
-
-class Group(NamedTuple):
-    """An expression of --by. A sentence counts once under each item of a list."""
-
-    name: str
-    expression: str
-    is_list: bool = False
+INLINED = {f"{name}_sentences" for name in ("selected", "scored", "placed", "binned", "offset")}
+INLINED |= {"policy_scores", "part_scores"}
+ESTIMATORS = re.compile(r"\b(estimate|moments)\(")
 
 
 class Statement(NamedTuple):
@@ -37,7 +27,7 @@ class Statement(NamedTuple):
     @property
     def hash(self) -> str:
         """A hash of all the SQL that it runs, the statistics included."""
-        return digest(self.bound(), ddl.read("statistics.sql"), ddl.read("views.sql"))
+        return digest(self.bound(), *map(ddl.read, (*ddl.STATISTICS, "views.sql")))
 
     @property
     def parameters(self) -> set[str]:
@@ -64,12 +54,19 @@ def defaults() -> dict[str, object]:
     return {k: v for step in shared_steps().values() for k, v in step.parameters.items()}
 
 
-def compose(connection: Connection, text: str, own: Mapping[str, str]) -> Statement:
-    """`text` after the steps that it needs. `own` adds steps, such as `policy_scores`."""
+def compose(
+    connection: Connection, text: str, own: Mapping[str, str], *, is_audited: bool = False
+) -> Statement:
+    """`text` after the steps that it needs. `own` adds steps, such as `policy_scores`.
+
+    Under an audit, each estimate is made by its corrected counterpart.
+    """
     known = {name: step.text for name, step in shared_steps().items()} | dict(own)
     steps: dict[str, Sql] = {}
 
     def add(name: str, text: str, within: set[str]) -> None:
+        if is_audited and name not in {"policy_scores", "part_scores"}:
+            text = ESTIMATORS.sub(r"audited_\1($audit_draws, ", text)
         sql = parse(connection, text)
         for table in sql.tables:
             if table in known and table not in within and table not in steps:
@@ -89,29 +86,5 @@ def axis_steps(axes: Iterable[Query]) -> dict[str, str]:
     return {
         "position_cells": "\nunion all\n".join(cells),
         "position_means": f"select *, {', '.join(labels)}\n"
-        "from estimate('position_cells', maximum := $maximum)",
+        "from intervals('position_fits', $maximum)",
     }
-
-
-def selection(
-    groups: Sequence[Group] = (), where: str | None = None, columns: str = CORE
-) -> dict[str, str]:
-    """The one step that holds the user's own expressions, from --by and --where."""
-    rows = "sentence_features" + (f"\nwhere (\n{where}\n)" if where else "")
-    values = []
-    for number, group in enumerate(groups):
-        values.append(f"_item{number}" if group.is_list else f"({group.expression})")
-        if group.is_list:
-            items = f"list_distinct({group.expression})"
-            each = f"unnest(if(len({items}) > 0, {items}, [null]))"
-            rows = f"(select *, {each} as _item{number} from {rows})"
-    fields = ", ".join(f"'g{number}': {value}" for number, value in enumerate(values))
-    grp = f"{{{fields}}}" if len(values) > 1 else "".join(values) or "0"
-    return {"selected_sentences": f"select {columns}, {grp} as grp\nfrom {rows}"}
-
-
-def with_group_names(statement: Statement, groups: Sequence[Group]) -> Statement:
-    """The statement with its column `grp` turned into one for each group."""
-    parts = ["grp"] if len(groups) == 1 else [f"grp.g{n}" for n in range(len(groups))]
-    named = [f"{part} as {ddl.quote(g.name)}" for part, g in zip(parts, groups, strict=True)]
-    return statement._replace(columns=", ".join([*named, "* exclude (grp)"]))

@@ -2,7 +2,7 @@
 
 from duckdb import DuckDBPyConnection as Connection
 
-from sentpos.queries.engine import catalog, compose
+from sentpos.queries.engine import catalog, compose, selection
 from sentpos.queries.engine.runner import DEFAULT_AXIS
 from sentpos.schema.ddl import literal
 
@@ -15,24 +15,25 @@ def install(connection: Connection) -> None:
 
 
 def _install(connection: Connection, policy: catalog.Query) -> None:
-    steps = compose.selection() | compose.axis_steps(catalog.axes().values())
+    steps = selection.Selection().steps() | compose.axis_steps(catalog.axes().values())
     statement = compose.compose(
         connection,
         compose.shared_steps()["policy_result"].text,
-        steps | {"policy_scores": policy.text},
+        steps | selection.scoring(connection, policy.text),
     )
-    statement = compose.with_group_names(statement, ())
+    statement = statement._replace(columns="* exclude (grp)")
     values = {
         "summaries": "(select sets from macro_sets)",
         "links": "(select method from macro_links)",
         "axis": "axis",
         "bins": "bins",
+        "width": "width",
         "maximum": policy.header.get("maximum", "null"),
     }
     links = "_store.chosen_method(sets, links)" if "alignments" in statement.steps else "null"
     # The names differ from every column's, since a macro's parameter hides a column of its name.
     defaults = {"axis": DEFAULT_AXIS, "summaries": None, "links": None}
-    parameters = defaults | {"bins": compose.defaults()["bins"]}
+    parameters = defaults | {name: compose.defaults()[name] for name in ("bins", "width")}
     declared = ", ".join(f"{key} := {literal(value)}" for key, value in parameters.items())
     name = policy.name.replace("-", "_")
     versioned = f"{name}_v{policy.version}"

@@ -12,6 +12,7 @@ from duckdb import DuckDBPyConnection as Connection
 from sentpos.errors import QueryError
 
 SERIALIZE = "select json_serialize_sql(?, skip_null := true, skip_empty := true)"
+WHOLE_TREE = "select json_serialize_sql(?)"
 
 _parsed: dict[str, "Sql"] = {}
 
@@ -51,6 +52,22 @@ def parse(connection: Connection, text: str) -> Sql:
     if text not in _parsed:
         _parsed[text] = _parse(connection, text)
     return _parsed[text]
+
+
+def conjuncts(connection: Connection, condition: str) -> list[str]:
+    """The conditions that `and` joins in this one."""
+    tree = json.loads(
+        connection.execute(WHOLE_TREE, [f"select (\n{condition}\n)"]).fetchall()[0][0]
+    )
+    columns = [] if tree["error"] else tree["statements"][0]["node"].get("select_list", [])
+    if len(columns) != 1 or columns[0]["type"] != "CONJUNCTION_AND":
+        return [condition]
+    parts, children = [], columns[0]["children"]
+    for child in children:
+        columns[:] = [child]
+        (sql,) = connection.execute("select json_deserialize_sql(?)", [json.dumps(tree)]).fetchall()
+        parts.append(sql[0].removeprefix("SELECT "))
+    return parts
 
 
 def _parse(connection: Connection, text: str) -> Sql:

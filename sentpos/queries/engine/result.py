@@ -21,15 +21,16 @@ class Result:
     signature: Signature = field(default_factory=Signature)
     sql: str = ""  # runnable as it stands
     about: dict[str, Any] = field(default_factory=dict)  # what a chart needs to know
+    notes: Sequence[str] = ()  # what it rests on
 
     def frame(self) -> "pl.DataFrame":
-        """The rows as a polars frame, with the signature as its attribute `signature`."""
+        """The rows as a polars frame, with the attributes `signature` and `notes`."""
         import polars as pl
 
         frame = pl.DataFrame(
             list(self.rows), schema=self.columns, orient="row", infer_schema_length=None
         )
-        vars(frame)["about"] = self.about
+        vars(frame).update(about=self.about, notes=list(self.notes))
         return signed(frame, self.signature)
 
     def records(self) -> list[dict[str, Any]]:

@@ -10,6 +10,8 @@ from duckdb import DuckDBPyConnection as Connection
 
 from sentpos.errors import QueryError
 from sentpos.progress import log
+from sentpos.queries.engine import audit
+from sentpos.queries.engine.audit import AUDITED, MANUAL
 from sentpos.queries.engine.catalog import automatic_methods
 from sentpos.schema.ddl import Expression
 
@@ -21,6 +23,10 @@ class SummarySet(NamedTuple):
     size: int
     methods: list[str]
     examined: list[int]
+
+    def is_covered(self, method: str) -> bool:
+        """Whether a method has examined every summary."""
+        return (method, self.size) in zip(self.methods, self.examined, strict=True)
 
 
 def listed(connection: Connection) -> dict[str, SummarySet]:
@@ -51,19 +57,50 @@ def aligners(connection: Connection) -> dict[str | None, str]:
 
 
 def choose(
-    connection: Connection, names: Sequence[str], links: str | None, *, with_links: bool
-) -> tuple[Sequence[str], str | None]:
-    """The sets' names, and if wanted a method that has examined all of them."""
+    connection: Connection, names: Sequence[str], links: str | None, *, can_correct: bool
+) -> tuple[str, int]:
+    """A method that has examined all of these sets, and the last draw of the audit that corrects
+    it, or 0."""
     chosen = named(connection, *names)
-    return [one.name for one in chosen], _method(chosen, links) if with_links else None
+    common = common_methods(chosen)
+    name, _, corrected = (links or "").partition(":")
+    if name == AUDITED and links not in common:
+        if not can_correct:
+            raise QueryError("an audit cannot correct this query. Choose other --links.")
+        state = audit.progress(connection, names)
+        state.insist(names)
+        return _corrected(chosen, corrected), state.last_draw
+    method = _method(chosen, links)
+    if links or method == MANUAL or MANUAL not in common:
+        return method, 0
+    state = audit.progress(connection, names)
+    if state.is_complete and can_correct:
+        return _corrected(chosen, method), state.last_draw
+    if can_correct:
+        log.warning(
+            f"The audit has {state.done} of its {state.size} clusters done in order, so this uses "
+            f"{method} links alone."
+        )
+    return method, 0
 
 
-def defer(
-    _: Connection, names: Sequence[str], links: str | None, *, with_links: bool
-) -> tuple[Sequence[str], str | None]:
-    """Like `choose`, but with SQL that finds the defaults when it is run."""
+def deferred(names: Sequence[str], links: str | None) -> tuple[Sequence[str], str]:
+    """The sets and the method, with SQL that finds the defaults when it is run."""
     method = links or Expression("_store.chosen_method(getvariable('summaries'), null)")
-    return list(names) or Expression("_store.chosen_sets(null)"), method if with_links else None
+    return list(names) or Expression("_store.chosen_sets(null)"), method
+
+
+def _corrected(chosen: Sequence[SummarySet], links: str) -> str:
+    if links == MANUAL:
+        raise QueryError("an audit corrects other links than the manual ones.")
+    others = [m for m in common_methods(chosen) if all(one.is_covered(m) for one in chosen)]
+    method = _method(chosen, links or next((m for m in others if m != MANUAL), "auto"))
+    if method not in others:
+        raise QueryError(
+            f"an audit needs {method} links for every summary. Run `sentpos align`, or add them "
+            "with --complete."
+        )
+    return method
 
 
 def _method(chosen: Sequence[SummarySet], links: str | None) -> str:
@@ -74,9 +111,9 @@ def _method(chosen: Sequence[SummarySet], links: str | None) -> str:
             remedy = f"Run `sentpos align{f' --method {method}' * (method in automatic[1:])}`"
             others = f", or use --links {' or '.join(common)}" if common else ""
             raise QueryError(f"the set {one.name} has no {method} links. {remedy}{others}.")
-        if (examined := one.examined[one.methods.index(method)]) < one.size:
+        if not one.is_covered(method):
             log.warning(
-                f"{method} links cover {examined} of the {one.size} {one.name} summaries; the "
-                "others are left out."
+                f"{method} links cover {one.examined[one.methods.index(method)]} of the {one.size} "
+                f"{one.name} summaries; the others are left out."
             )
     return method

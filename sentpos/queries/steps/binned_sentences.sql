@@ -2,14 +2,10 @@
 -- parameters: bins = 10
 select
     *,
-    least(position * $bins, place * document_sentences)
-    - greatest((position - 1) * $bins, (place - 1) * document_sentences) as overlap
+    bin_overlap((position - 1) * $bins, position * $bins, place, document_sentences) as overlap
 from (
     select
         *,
-        unnest(range(
-            (position - 1) * $bins // document_sentences + 1,
-            (position * $bins - 1) // document_sentences + 2
-        )) as place
+        unnest(bins_touched((position - 1) * $bins, position * $bins, document_sentences)) as place
     from placed_sentences
 )

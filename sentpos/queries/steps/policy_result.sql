@@ -1,4 +1,4 @@
--- What running a policy prints.
+-- What running a policy prints. `audited` and `to_halve` come with an audit.
 select
     grp,
     position,
@@ -7,6 +7,7 @@ select
     sd,
     low,
     high,
-    rank
+    rank,
+    columns('^(chance|audited|to_halve)$')
 from position_curve
 order by set_number, grp, place

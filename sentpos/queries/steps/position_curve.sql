@@ -9,15 +9,9 @@ with estimated as (
 )
 
 select
-    set_number,
-    grp,
-    place,
+    _chance as chance,
+    *,
     columns(lambda name: name = '_' || $axis) as position,
-    n,
-    mean,
-    sd,
-    low,
-    high,
     rank() over (
         partition by set_number, grp order by is_thin asc, low desc nulls last, mean desc
     ) as rank

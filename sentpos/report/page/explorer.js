@@ -1,7 +1,7 @@
 // The controls, the sentences behind a position, the heat map and the cluster view.
 // Every number comes from SQL; this file only looks them up.
 const $ = (id) => document.getElementById(id);
-const COLUMNS = ["position", "n", "mean", "sd", "low", "high", "rank"];
+const COLUMNS = ["position", "n", "mean", "sd", "low", "high", "rank", "chance"];
 const MOST_LISTED = 200, MOST_HEAT_DOCUMENTS = 150, MOST_HEAT_POSITIONS = 60;
 const sample = DATA.sample;
 const fixed = (value) => value === null ? "" : String(Number(value.toFixed(3)));
@@ -48,7 +48,7 @@ function showCurve() {
   const spec = withRows(DATA.curveSpecs[`${axis}|${grouping ? 1 : 0}`], structuredClone(rows), DATA.policies[policy]);
   spec.params[0].value = [...new Set(rows.map((row) => row.group))].sort();
   spec.params[1].value = [...new Set(rows.map((row) => row.position))];
-  spec.title.subtitle = [`${set} summaries${view.links ? `, ${view.links} links` : ""}${view.cut ? `; the first ${view.cut} positions` : ""}.`, spec.title.subtitle];
+  spec.title.subtitle = [`${set} summaries${view.links ? `, ${view.links} links` : ""}${view.cut ? `; the first ${view.cut} positions` : ""}.`, ...spec.title.subtitle];
   const columns = grouping ? [grouping, ...COLUMNS] : COLUMNS;
   const values = (row) => [...(grouping ? [row.raw] : []), ...COLUMNS.map((name) => row[name])];
   const buttons = rows.map((row) => make("button", { type: "button", ariaPressed: "false", onclick: () => pick(row) }, String(row.position)));
@@ -97,7 +97,7 @@ function showHeatMap() {
   const values = scored.filter((sentence) => drawn.has(sentence.source) && sentence.position <= MOST_HEAT_POSITIONS)
     .map(({ source, position, number }) => ({ document: source.id, position, score: score[number], number }));
   const spec = withRows(DATA.heatSpec, values, `${DATA.policies[chosen.policy]}: documents by position`);
-  spec.title.subtitle += ` ${drawn.size} of n = ${documents.length} documents in the page${values.length < scored.length ? `, up to position ${MOST_HEAT_POSITIONS}` : ""}.`;
+  spec.title.subtitle[0] += ` ${drawn.size} of n = ${documents.length} documents in the page${values.length < scored.length ? `, up to position ${MOST_HEAT_POSITIONS}` : ""}.`;
   drawFigure($("heat"), "heat-map", {
     spec,
     sql: script(source),
@@ -150,6 +150,7 @@ function showCluster() {
 const fill = (id, options) => $(id).append(...options.map(([value, label]) => make("option", { value }, label)));
 fill("policy", Object.keys(DATA.policies).map((name) => [name, name]));
 fill("axis", DATA.axes.map((name) => [name, name]));
+$("axis").value = DATA.firstAxis;
 fill("set", DATA.sets.map((name) => [name, name]));
 fill("grouping", [["", "none"], ...DATA.groupings.map((name) => [name, name])]);
 fill("cluster-choice", sample.clusters.map((cluster, index) => [index, cluster.id]));

@@ -1,0 +1,68 @@
+-- kind: analysis
+-- purpose: Share of each summary set's content by position in the document
+-- row: a set and a bin of the normalized axis, over the n clusters that `compare` tests it on.
+--   `baseline` is what it is compared with, in those same clusters. A set's means add up to 1.
+-- policy: aligned-all
+-- links: optional
+-- sets: all
+-- audited: yes
+-- chart: position, summary_set
+-- unit: Share
+with binned as (
+    select
+        *,
+        unnest(bins_touched((position - 1) * $bins, position * $bins, document_sentences)) as place,
+        (position - 1) * $bins as low
+    from compared_sentences
+),
+
+shares as (
+    select
+        set_number,
+        grp,
+        cluster_key,
+        cluster,
+        place,
+        sum(own * bin_overlap(low, low + $bins, place, document_sentences)) / $bins as own,
+        sum(base * bin_overlap(low, low + $bins, place, document_sentences)) / $bins as base
+    from binned
+    group by all
+),
+
+-- Every cluster counts in every bin, with 0 where it has no score.
+observed as (
+    select
+        set_number,
+        grp,
+        cluster,
+        place,
+        coalesce(bins[place].own, 0) as value,
+        coalesce(bins[place].base, 0) as _chance
+    from (
+        select
+            set_number,
+            grp,
+            cluster,
+            map(list(place), list({ 'own': own, 'base': base })) as bins,
+            unnest(range(1, $bins + 1)) as place
+        from shares
+        group by set_number, grp, cluster_key, cluster
+    )
+),
+
+fits as (
+    from moments('observed')
+)
+
+select
+    grp,
+    if($pool = 1, 'all', list_extract($summaries, set_number)) as summary_set,
+    round(place / $bins, 9) as position,
+    n,
+    mean,
+    low,
+    high,
+    _chance as baseline,
+    * exclude (grp, set_number, place, n, clusters, mean, sd, low, high, _chance)
+from intervals('fits', 1)
+order by grp, set_number, place

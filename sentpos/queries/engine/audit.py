@@ -1,0 +1,69 @@
+"""How far an audit has come, and whether a result is corrected by it."""
+
+from collections.abc import Sequence
+from itertools import takewhile
+from typing import NamedTuple
+
+from duckdb import DuckDBPyConnection as Connection
+
+from sentpos.errors import QueryError
+
+AUDITED, MANUAL = "audited", "manual"
+ENOUGH = 30  # clusters; extending an audit past these does not undo it as the default
+
+# A draw for other sets leaves gaps in these sets' order, and only what comes before one is random.
+DRAWN = """
+with ordered as (
+    from _store.audit_order((select min(seed) from _store.audit_sample), $sets)
+    left join _store.audit_sample using (draw, cluster_key)
+    qualify bool_and(seed is not null) over (order by draw)
+)
+select draw, cluster_id, bool_and(examined.summary_id is not null)
+from ordered
+inner join _store.clusters using (cluster_key)
+inner join _store.summaries using (cluster_key)
+left join examined on summaries.summary_id = examined.summary_id and method = 'manual'
+where list_contains($sets, summary_set)
+group by all order by draw
+"""
+
+
+class Audit(NamedTuple):
+    """The drawn clusters of some summary sets."""
+
+    size: int = 0
+    done: int = 0  # from the first on, without a gap
+    last_draw: int = 0  # of those
+    skipped: Sequence[str] = ()
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether it may be the default."""
+        return not self.skipped and self.done >= max(min(self.size, ENOUGH), 1)
+
+    def insist(self, names: Sequence[str]) -> None:
+        """Refuse a sample that corrects nothing."""
+        if self.skipped:
+            raise QueryError(
+                f"the audit skips {len(self.skipped)} of its clusters "
+                f"({', '.join(self.skipped[:5])}{', ...' * (len(self.skipped) > 5)}), and a "
+                f"chosen sample corrects nothing. Link every {' and '.join(names)} summary of "
+                "those too, and add the file again."
+            )
+        if not self.done:
+            step = "Link its clusters by hand" if self.size else "Draw one with `sentpos audit`"
+            raise QueryError(
+                f"no cluster of {' and '.join(names)} has been audited. {step}, naming every set "
+                "that you need, and add the saved file with `sentpos add links`."
+            )
+
+
+def progress(connection: Connection, names: Sequence[str]) -> Audit:
+    """The state of these sets' audit."""
+    if not connection.execute("from _store.audit_sample limit 1").fetchall():
+        return Audit()
+    drawn = connection.execute(DRAWN, {"sets": list(names)}).fetchall()
+    done = list(takewhile(lambda row: row[2], drawn))
+    last = max((draw for draw, _, is_done in drawn if is_done), default=0)
+    skipped = [name for draw, name, is_done in drawn if draw < last and not is_done]
+    return Audit(len(drawn), len(done), done[-1][0] if done else 0, skipped)

@@ -1,0 +1,54 @@
+-- The mean of each of compared_clusters' measures, with a t-test against 0. p_holm allows for the
+-- other sets and groups.
+with observed as (
+    select
+        set_number,
+        grp,
+        cluster,
+        measure,
+        value,
+        null as _chance
+    from compared_clusters
+    unpivot (value for measure in (  -- noqa: PRS
+        words, base_words, lead_share, first_lead_share, centre, beginning, middle, gap,
+        middle_gap, cut_gap, below_beginning, below_end
+    ))
+    where $even = 1 or set_number > 1 or not regexp_matches(measure, 'gap|below')
+),
+
+tested as (
+    select
+        * exclude (_fit),
+        _fit.n::bigint as n,
+        _fit.mean,
+        _fit.variance,
+        _fit.df,
+        t_critical(_fit.df) * sqrt(_fit.variance) as margin,
+        if(
+            regexp_matches(measure, 'gap|below') and _fit.df is not null,
+            paired_p_value(_fit.mean, sqrt(_fit.variance), _fit.df + 1), null
+        ) as p
+    from (
+        from moments('observed')
+        union all by name
+        select
+            null::bigint as audited,
+            null::bigint as to_halve
+        where false
+    )
+),
+
+scaled as (
+    select
+        *,
+        p * (
+            count(p) over (partition by measure)
+            - rank() over (partition by measure order by p nulls last) + 1
+        ) as holm_step
+    from tested
+)
+
+select
+    *,
+    least(1, max(holm_step) over (partition by measure order by p)) + 0 * p as p_holm
+from scaled

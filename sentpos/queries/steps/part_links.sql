@@ -1,0 +1,6 @@
+-- The links of each part.
+select
+    links.*,
+    part_sentences._part
+from _store.links
+inner join part_sentences using (method, summary_id, summary_position)

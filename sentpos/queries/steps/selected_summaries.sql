@@ -1,0 +1,40 @@
+-- Each part of a summary once for each group that has sentences of its sources, with how many of
+-- its own sentences have a link.
+with selected_documents as (
+    select distinct
+        grp,
+        _part,
+        cluster_key,
+        document_key
+    from selected_sentences
+),
+
+grouped as (
+    select distinct
+        summary_parts.*,
+        selected_documents.grp
+    from summary_parts
+    inner join selected_documents
+        on
+            abs(summary_parts.cluster_key) = selected_documents.cluster_key
+            and summary_parts._part = selected_documents._part
+    where coalesce(summary_parts.document_key = selected_documents.document_key, true)
+),
+
+counted as (
+    select
+        summary_id,
+        _part,
+        count(distinct summary_position) as sentences,
+        count(distinct summary_position) filter (where links.position is not null) as linked
+    from part_sentences
+    left join _store.links using (method, summary_id, summary_position)
+    group by summary_id, _part
+)
+
+select
+    grouped.*,
+    counted.sentences,
+    if($links is null, null, counted.linked) as linked
+from grouped
+inner join counted using (summary_id, _part)

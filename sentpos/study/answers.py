@@ -1,0 +1,40 @@
+"""Earlier? Lost in the middle? The verdicts of `compare`, as answers in words."""
+
+from collections import defaultdict
+from typing import Any
+
+from sentpos.queries.engine.result import Result
+
+MOST_WITH_FIGURES = 4  # sets
+
+
+def answers(compared: Result, baseline: str, subject: str = "") -> list[tuple[str, str]]:
+    """Each question with its answer."""
+    rows = [row for row in compared.records() if row["verdict"]]
+    return [
+        (f"{subject}Earlier than {baseline}?", _answer(rows, "", ("earlier", "later"))),
+        (
+            f"{subject}Lost in the middle, against {baseline}?",
+            _answer(rows, "middle_", ("avoids", "favours")),
+        ),
+    ]
+
+
+def _answer(rows: list[dict[str, Any]], prefix: str, words: tuple[str, str]) -> str:
+    """The sets by their verdict on one question. `words` start its yes and its opposite."""
+    sets = defaultdict(list)
+    for row in rows:
+        parts = row["verdict"].split("; ")
+        said = next((part for part in parts if part.startswith((*words, "too few"))), "")
+        if not said and prefix and parts[0].startswith(("earlier", "later")):
+            said = "no clear dip beyond the shift in position"
+        lead = "Yes, " if said.startswith(words[0]) else "No, " * said.startswith(words[1])
+        details = [part for part in parts if part.startswith("linked")]
+        if row[f"{prefix}low"] is not None and len(rows) <= MOST_WITH_FIGURES:
+            difference, low, high = (row[prefix + name] for name in ("difference", "low", "high"))
+            details.insert(
+                0, f"{difference:+.2f}, from {low:+.2f} to {high:+.2f}; n = {row['n']:,}"
+            )
+        name = row["summary_set"] + f" ({'; '.join(details)})" * bool(details)
+        sets[lead + said if lead else (said or "no clear difference").capitalize()].append(name)
+    return " ".join(f"{said}: {', '.join(sets[said])}." for said in sorted(sets, reverse=True))
