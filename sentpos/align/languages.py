@@ -14,7 +14,10 @@ PAIRS = """
 with chosen as (
     select summary_id, summary_set, cluster_key
     from _store.summaries semi join ({pending}) using (summary_id)
-    qualify row_number() over (partition by summary_set order by hash(summary_id)) <= $most
+    inner join _store.clusters using (cluster_key)
+    qualify row_number() over (
+        partition by summary_set order by summary_number, hash(cluster_id), summary_id
+    ) <= $most
 )
 select summary_set, any_value(cluster_key), string_agg(text, ' ' order by position),
     sum(content_words), sum(len(words))

@@ -162,5 +162,6 @@ class Database:
 
 def with_statistics(connection: Connection) -> Connection:
     """Make a connection use the package's statistics, which are the ones that signatures hash."""
-    text = "".join(map(ddl.read, ddl.STATISTICS))
+    has_audit = connection.execute("from _store.audit_sample limit 1").fetchall()
+    text = "".join(map(ddl.read, ddl.STATISTICS if has_audit else ddl.STATISTICS[:1]))
     return connection.execute(text.replace("replace macro", "replace temp macro"))

@@ -21,8 +21,8 @@ create table if not exists load_issues (
 -- An annotation layer that this database holds.
 create table if not exists layers (
     name varchar not null,  -- The layer's name.
-    kind varchar not null,  -- corpus, or for a user's layer: sentence, span or pair.
-    feature_table varchar  -- The private table that gives sentence_features its columns.
+    kind varchar not null,  -- corpus; or sentence, span, pair, summary sentence or summary span.
+    feature_table varchar  -- The private table that gives a features view its columns.
 );
 
 -- A word of the stop list.

@@ -26,9 +26,15 @@ def _answer(rows: list[dict[str, Any]], prefix: str, words: tuple[str, str]) -> 
     for row in rows:
         parts = row["verdict"].split("; ")
         said = next((part for part in parts if part.startswith((*words, "too few"))), "")
-        if not said and prefix and parts[0].startswith(("earlier", "later")):
-            said = "no clear dip beyond the shift in position"
-        lead = "Yes, " if said.startswith(words[0]) else "No, " * said.startswith(words[1])
+        if (
+            not said
+            and prefix
+            and row["middle_p"] < 0.05
+            and parts[0].startswith(("earlier", "later"))
+        ):
+            said = "no clear difference beyond the shift in position"
+        is_sure = said.startswith(words) and ", but" not in said
+        lead = ("Yes, " if said.startswith(words[0]) else "No, ") * is_sure
         details = [part for part in parts if part.startswith("linked")]
         if row[f"{prefix}low"] is not None and len(rows) <= MOST_WITH_FIGURES:
             difference, low, high = (row[prefix + name] for name in ("difference", "low", "high"))
@@ -37,4 +43,5 @@ def _answer(rows: list[dict[str, Any]], prefix: str, words: tuple[str, str]) -> 
             )
         name = row["summary_set"] + f" ({'; '.join(details)})" * bool(details)
         sets[lead + said if lead else (said or "no clear difference").capitalize()].append(name)
-    return " ".join(f"{said}: {', '.join(sets[said])}." for said in sorted(sets, reverse=True))
+    order = sorted(sets, key=lambda said: (said.startswith(("No ", "Too")), said[0] != "Y", said))
+    return " ".join(f"{said}: {', '.join(sets[said])}." for said in order)

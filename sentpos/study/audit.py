@@ -11,10 +11,11 @@ from typing import Any, NamedTuple
 import polars as pl
 from duckdb import DuckDBPyConnection as Connection
 
-from sentpos.loader.add.links import MANUAL, summary_hashes
+from sentpos.loader.add.links.audit_file import summary_hashes
 from sentpos.output import files
 from sentpos.progress import each, log
 from sentpos.queries.engine import sets
+from sentpos.queries.engine.audit import MANUAL
 from sentpos.report import page
 from sentpos.schema.metadata import metadata
 from sentpos.text.words import UNSPACED_RUN
@@ -79,7 +80,7 @@ def write(connection: Connection, names: Sequence[str], keys: Sequence[int], pat
         "save the file, and run `sentpos add links audit-links.json`."
     )
     for one in sets.named(connection, *names):
-        if (MANUAL, one.size) in zip(one.methods, one.examined, strict=True):
+        if one.is_covered(MANUAL):
             log.warning(f"All of {one.name} has manual links. Add yours with --method NAME.")
 
 

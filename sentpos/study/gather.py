@@ -128,6 +128,8 @@ class Study:
         if has_links:
             content.findings = findings.findings(self._run, curves, beside_paper=is_cstnews)
             content.notes += notes.basis(self.connection, best)
+            if "corrected" in best.signature:
+                content.notes.append("The explorer and the cluster view are not corrected.")
             self._compare(content, list(known))
         return content
 

@@ -161,6 +161,11 @@ class KeyedTable:
         plan.show(next(self.rows(Issues()))[2].items() if options.dry_run else None)
 
 
+def word(value: object) -> str:
+    """A cell as a lower-case label."""
+    return (as_text(value) or "").lower()
+
+
 def integer(row: Row, name: str, place: str) -> int:
     """A whole number, however a spreadsheet wrote it."""
     text = as_text(row.get(name))

@@ -22,6 +22,8 @@ left join _store.documents using (document_key) order by summary_id
 
 
 class Summary(NamedTuple):
+    """What a row's keys resolve to."""
+
     id: int
     set: str
     cluster_key: int
@@ -80,6 +82,7 @@ class SummaryFinder:
         raise UnmatchedError(f"no summary {row['summary_id']}")
 
     def find(self, row: Row, document: keys.DocumentRow, place: str) -> int:
+        """The id of the summary that a row on this document means."""
         given = as_text(row.get("summary_set"))
         name = self.sets.get(given) or given or self.chosen
         if self.chosen not in {None, name}:
@@ -97,6 +100,13 @@ class SummaryFinder:
                     "number and not that of the table summaries, rename that field."
                 )
             return summary.id
+        record = as_text(row.get("cluster_id") or row.get("document_id")) or ""
+        is_alias = record not in {document.id, self.index.cluster_ids[document.cluster_key]}
+        if not name and is_alias and self.set_of_record.get(record, self.default) != self.default:
+            raise InputError(
+                f"{place}: record {record} brought a summary of {self.set_of_record[record]}, not "
+                f"of the default set {self.default}. Add a summary_set field, or pass --summaries."
+            )
         name = name or self.default
         found = [
             s
@@ -105,7 +115,7 @@ class SummaryFinder:
         ]
         numbered = {one.number: one for one in found}
         # Of a source that came under several ids, each id means the summaries that it brought.
-        own = self.by_record.get(as_text(row.get("cluster_id") or row.get("document_id")) or "", ())
+        own = self.by_record.get(record, ())
         if brought := [one for one in found if one.id in own]:
             found, numbered = brought, numbered | dict(enumerate(brought, 1))
         if as_text(row.get("summary_number")):

@@ -16,6 +16,7 @@ with binned as (
     from compared_sentences
 ),
 
+-- Every cluster counts in every bin, with 0 where it has no score.
 shares as (
     select
         set_number,
@@ -23,31 +24,28 @@ shares as (
         cluster_key,
         cluster,
         place,
-        sum(own * bin_overlap(low, low + $bins, place, document_sentences)) / $bins as own,
-        sum(base * bin_overlap(low, low + $bins, place, document_sentences)) / $bins as base
+        own * bin_overlap(low, low + $bins, place, document_sentences) / $bins as own,
+        base * bin_overlap(low, low + $bins, place, document_sentences) / $bins as base
     from binned
-    group by all
+    union all
+    select
+        *,
+        unnest(range(1, $bins + 1)),
+        0,
+        0
+    from (select distinct set_number, grp, cluster_key, cluster from compared_sentences)
 ),
 
--- Every cluster counts in every bin, with 0 where it has no score.
 observed as (
     select
         set_number,
         grp,
         cluster,
         place,
-        coalesce(bins[place].own, 0) as value,
-        coalesce(bins[place].base, 0) as _chance
-    from (
-        select
-            set_number,
-            grp,
-            cluster,
-            map(list(place), list({ 'own': own, 'base': base })) as bins,
-            unnest(range(1, $bins + 1)) as place
-        from shares
-        group by set_number, grp, cluster_key, cluster
-    )
+        sum(own) as value,
+        sum(base) as _chance
+    from shares
+    group by set_number, grp, cluster_key, cluster, place
 ),
 
 fits as (

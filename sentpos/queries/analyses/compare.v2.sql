@@ -47,11 +47,9 @@ judged as (
         -- The two questions, of position and of the middle, share the 5% of false verdicts.
         if(m['gap'].p_holm < 0.025, sign(m['gap'].mean), 0) as shift,
         if(m['middle_gap'].p_holm < 0.025, sign(m['middle_gap'].mean), 0) as bend,
-        -- Any shift thins the middle. Beside one, it must also have lost more than either end.
-        shift = 0 or (
-            sign(m['below_beginning'].mean) = bend and sign(m['below_end'].mean) = bend
-            and greatest(m['below_beginning'].p, m['below_end'].p) < 0.1
-        ) as is_apart,
+        -- Any shift thins the middle, so it must also have lost more than either end has.
+        sign(m['below_beginning'].mean) = bend and sign(m['below_end'].mean) = bend
+        and greatest(m['below_beginning'].p, m['below_end'].p) < 0.1 as is_apart,
         -- Summaries open with early content, so a shorter one lies earlier for that alone.
         shift * ln(m['words'].mean / m['base_words'].mean) > 0.05
         and not coalesce(sign(m['cut_gap'].mean) = shift and m['cut_gap'].p < 0.05, false)
@@ -76,10 +74,16 @@ select
         case
             when m['gap'].p is null then 'too few clusters to tell'
             when shift = 0 and bend = 0 then 'no clear difference'
-            when shift != 0 then
-                if(shift < 0, 'earlier', 'later') || if(is_length, ', but length may explain it', '')
+            when shift != 0
+                then
+                    if(shift < 0, 'earlier', 'later')
+                    || if(is_length, ', but length may explain it', '')
         end,
-        if(bend != 0 and is_apart, if(bend < 0, 'avoids', 'favours') || ' the middle', null),
+        if(
+            bend != 0 and (is_apart or shift = 0),
+            if(bend < 0, 'avoids', 'favours') || ' the middle'
+            || if(is_apart, '', ', but a shift to one end may explain it'), null
+        ),
         if(
             $even = 0 and abs(linked_share - base_share) >= 0.2 - 1e-9,
             format(

@@ -9,6 +9,7 @@ from duckdb import DuckDBPyConnection as Connection
 from sentpos.errors import QueryError
 
 AUDITED, MANUAL = "audited", "manual"
+FEWEST = 5  # clusters that give an estimate
 ENOUGH = 30  # clusters; extending an audit past these does not undo it as the default
 
 # A draw for other sets leaves gaps in these sets' order, and only what comes before one is random.
@@ -39,7 +40,7 @@ class Audit(NamedTuple):
     @property
     def is_complete(self) -> bool:
         """Whether it may be the default."""
-        return not self.skipped and self.done >= max(min(self.size, ENOUGH), 1)
+        return not self.skipped and self.done >= max(min(self.size, ENOUGH), FEWEST)
 
     def insist(self, names: Sequence[str]) -> None:
         """Refuse a sample that corrects nothing."""

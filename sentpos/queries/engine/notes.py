@@ -9,10 +9,11 @@ from sentpos.queries.engine.catalog import Catalog, automatic_methods
 from sentpos.queries.engine.result import Result
 from sentpos.queries.engine.runner import Request
 
-LINKED = """
-select sum(linked), sum(sentences), count_if(linked = 0), count(*)
-from selected_summaries where _part > 0
-"""
+LINKED = "select sum(linked), sum(sentences), count_if(linked = 0), count(*) from "
+ALIGNER = (
+    "The intervals leave out the aligner's error. `sentpos audit` corrects curves and comparisons "
+    "for it."
+)
 
 
 def basis(connection: Connection, result: Result) -> list[str]:
@@ -25,7 +26,8 @@ def basis(connection: Connection, result: Result) -> list[str]:
         request = Request(
             "unlinked", None, (), signature.get("where"), signature["summaries"], method
         )
-        plan = runner.plan(connection, Catalog(), request, LINKED)
+        body = LINKED + ("selected_summaries" if request.where else "linked_parts")
+        plan = runner.plan(connection, Catalog(), request, body)
         linked, sentences, empty, size = connection.execute(plan.bind(connection)).fetchall()[0]
         if size:
             notes.append(
@@ -38,7 +40,7 @@ def basis(connection: Connection, result: Result) -> list[str]:
     if "corrected" in signature:
         notes += _audit(result, method)
     elif method in automatic_methods() and "low" in result.columns:
-        notes.append("The intervals leave out the aligner's error; `sentpos audit` adds it.")
+        notes.append(ALIGNER)
     return notes
 
 
@@ -57,5 +59,5 @@ def _audit(result: Result, method: str) -> list[str]:
         )
     ]
     if thin := sum(row["low"] is None for row in rows):
-        notes.append(f"{thin:,} rows have no estimate, as too few audited clusters reach them.")
+        notes.append(f"Rows with too few audited clusters for an estimate: {thin:,}.")
     return notes

@@ -78,8 +78,8 @@ def choose(
         return _corrected(chosen, method), state.last_draw
     if can_correct:
         log.warning(
-            f"The audit has {state.done} of its {state.size} clusters done in order, so this uses "
-            f"{method} links alone."
+            f"The audit has only {state.done} clusters done in order ({state.size} are drawn), so "
+            f"this uses {method} links alone."
         )
     return method, 0
 

@@ -3,7 +3,7 @@
 -- The baseline is the first set, in the clusters where both score; or with `even`, the same share
 -- for every sentence. `pool` takes all sets as one.
 -- parameters: even = 0, pool = 0
-with scored as (
+with scored as materialized (
     select
         if($pool = 1, 1, set_number) as set_number,
         grp,

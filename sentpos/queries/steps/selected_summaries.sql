@@ -19,22 +19,11 @@ grouped as (
             abs(summary_parts.cluster_key) = selected_documents.cluster_key
             and summary_parts._part = selected_documents._part
     where coalesce(summary_parts.document_key = selected_documents.document_key, true)
-),
-
-counted as (
-    select
-        summary_id,
-        _part,
-        count(distinct summary_position) as sentences,
-        count(distinct summary_position) filter (where links.position is not null) as linked
-    from part_sentences
-    left join _store.links using (method, summary_id, summary_position)
-    group by summary_id, _part
 )
 
 select
     grouped.*,
-    counted.sentences,
-    if($links is null, null, counted.linked) as linked
+    linked_parts.sentences,
+    linked_parts.linked
 from grouped
-inner join counted using (summary_id, _part)
+inner join linked_parts using (summary_id, _part)
