@@ -188,15 +188,13 @@ def test_word_offsets_count_the_words_before_a_sentence_even_if_they_are_left_ou
     corpus = load([{"sentences": text, "summary": "Rain fell."}], language="en").align()
     options = {"axis": "word-offset", "parameters": {"width": 4}}
     assert corpus.run("aligned-once", **options).select("position", "mean").rows() == [
-        (4, 0.25),
-        (8, 0.25),
+        (4, pytest.approx(0.5 / 1.5)),
+        (8, pytest.approx(0.5 / 1.1)),
         (12, 0),
     ]
-    assert corpus.run("aligned-once", where="position > 1", **options)["mean"].to_list() == [
-        1,
-        0.25,
-        0,
-    ]
+    assert corpus.run("aligned-once", where="position > 1", **options)[
+        "mean"
+    ].to_list() == pytest.approx([1, 0.5 / 1.1, 0])
 
 
 def test_a_chart_of_long_documents_gets_a_readable_axis(load, cli):
@@ -343,6 +341,8 @@ def test_released_queries_keep_their_meaning(tmp_path, write):
                 "sentence_features where document_order = 1 group by 1"
             ).to_dicts(),
         )
+    ).add_summaries(
+        [{"id": "C1", "summary": "Elephants can swim."}], name="odd", insist=True
     ).align()
     check_pins(
         corpus, lambda q: "CSTNews" not in q.header.get("needs", "") and q.name not in CHECKS
@@ -375,6 +375,7 @@ def check_pins(corpus, wanted):
     found = {}
     for query in filter(wanted, catalog.built_in()):
         sets = ["reference", "last"] if query.name.startswith("compare") else None
+        sets = "odd" if query.name == "unlinked" else sets
         result = corpus.run(query.label, summaries=sets).rows()
         assert result, query.label
         found[query.label] = digest(

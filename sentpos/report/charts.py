@@ -35,7 +35,7 @@ class Look(NamedTuple):
     title: str = ""
     legend: str = ""
     unit: str = "Mean"
-    note: str = f"Dotted: {CHANCE}."
+    note: str = f"Broad pale line: {CHANCE}."
     deviations: bool = False
     is_apart: bool = False  # a panel for each group, however few
 
@@ -60,16 +60,17 @@ def chart(frame: pl.DataFrame, about: Mapping[str, Any], *, deviations: bool = F
     if not {value, "n", "low", "high", *named} <= {*frame.columns}:
         raise QueryError("this result has no chart, which needs position, n, mean, low and high.")
     is_numeric, parts = frame[label].dtype.is_numeric(), [_text(name) for name in groups]
-    dotted = next((name for name in ("chance", "baseline") if name in frame.columns), None)
+    behind = next((name for name in ("chance", "baseline") if name in frame.columns), None)
     data = frame.select(
         "n",
         *["audited"] * ("audited" in frame.columns),
-        *([pl.col(dotted).cast(pl.Float64).alias("chance")] if dotted else []),
+        *([pl.col(behind).cast(pl.Float64).alias("chance")] if behind else []),
         pl.col("low", "high", *["sd"] * deviations).cast(pl.Float64),
         mean=pl.col(value).cast(pl.Float64),
         position=pl.col(label).cast(pl.Float64) if is_numeric else _text(label),
         group=pl.concat_str(parts, separator=" · ") if parts else pl.lit("all"),
     )
+    data = data.with_columns(order=pl.int_range(pl.len()))
     if data["group"].n_unique() > MOST_PANELS:
         raise QueryError(f"a chart holds at most {MOST_PANELS} groups. Narrow them with --where.")
     axis = about.get("axis") or ("normalized" if frame[label].dtype.is_float() else None)
@@ -78,14 +79,14 @@ def chart(frame: pl.DataFrame, about: Mapping[str, Any], *, deviations: bool = F
         return _forest(data, about["purpose"], unit, has_groups=bool(groups))
     x_title = axes()[axis].purpose if axis else label.replace("_", " ").capitalize()
     legend = " · ".join(groups).replace("_", " ")
-    notes = [f"Dotted: {about.get('baseline') or CHANCE}."] * bool(dotted)
+    notes = [f"Broad pale line: {about.get('baseline') or CHANCE}."] * bool(behind)
     if "audited" in data.columns:
         notes.append("Corrected by an audit: no point where too few audited clusters reach.")
     if is_numeric and len(shown := _without_tail(data)) < len(data):
         data = shown
         notes.append("The tail that under 5% of the documents reach is not drawn.")
     # Sets that are compared on different clusters cannot share one baseline.
-    is_apart = dotted == "baseline" and data["n"].n_unique() > 1 < frame["summary_set"].n_unique()
+    is_apart = behind == "baseline" and data["n"].n_unique() > 1 < frame["summary_set"].n_unique()
     look = Look(x_title, about["purpose"], legend, unit, " ".join(notes), deviations, is_apart)
     return curve(data.to_dicts(), axis, look)
 
@@ -108,9 +109,9 @@ def curve(rows: Sequence[Mapping[str, Any]], axis: str | None, look: Look) -> Ch
     band = capped.mark_area(opacity=0.1 if legend else 0.2, color=BLUE)
     band = band.encode(x, alt.Y("low:Q", title=unit), alt.Y2("ceiling:Q"))
     line = base.mark_line(strokeWidth=1.8, color=BLUE).encode(x, y)
-    chance = base.mark_line(strokeWidth=1.4, strokeDash=[1, 3], strokeCap="round", color=DARK)
+    chance = base.mark_line(strokeWidth=4, opacity=0.3, color=DARK)
     chance = chance.encode(x, alt.Y("chance:Q", title=unit))
-    dotted = [chance] if not rows or "chance" in rows[0] else []
+    behind = [chance] if not rows or "chance" in rows[0] else []
     size = alt.Size("n:Q", scale=alt.Scale(range=[8, 70], zero=True), legend=None)
     tooltip = _tooltip(*["group:N"] * bool(legend), "position:N", "n:Q")
     points = base.mark_point(filled=True, opacity=1, color=BLUE).encode(x, y, size, tooltip=tooltip)
@@ -125,7 +126,7 @@ def curve(rows: Sequence[Mapping[str, Any]], axis: str | None, look: Look) -> Ch
         alt.VariableParameter(name="labels", value=labels),
     ]
     if len(groups) > MOST_LINES or look.is_apart:
-        panels = _panels(base, [band, *dotted, line, points], parameters)
+        panels = _panels(base, [band, *behind, line, points], parameters)
         return _finish(panels, look.title, f"{CURVE_NOTE} Across: {x_title}.", look.note)
     counted = x.title(x_title), alt.Y("n:Q", axis=alt.Axis(tickCount=3))
     bar_width = 14 if _scale(axis) == "fraction" or 0 < len(rows) <= 20 else 4
@@ -137,12 +138,12 @@ def curve(rows: Sequence[Mapping[str, Any]], axis: str | None, look: Look) -> Ch
         dashes = alt.Scale(domain=alt.ExprRef("slice(groups, 0)"), range=DASHES)
         dash = alt.StrokeDash("group:N", scale=dashes, legend=None)
         band, line = band.encode(colour), line.encode(colour, dash)
-        dotted = [one.encode(colour) for one in dotted]
+        behind = [one.encode(colour) for one in behind]
         points = points.encode(
             colour, alt.Shape("group:N", title=legend, scale=alt.Scale(domain=domain))
         )
         counts = base.mark_line(strokeWidth=1.3).encode(*counted, colour, dash)
-    layers = [band, *dotted, _deviations(base, x, unit) if look.deviations else line, points]
+    layers = [band, *behind, _deviations(base, x, unit) if look.deviations else line, points]
     upper = alt.layer(*layers).properties(width=WIDTH, height=250)
     both = alt.vconcat(upper, counts.properties(width=WIDTH, height=55), spacing=6)
     both.params = parameters
@@ -226,7 +227,7 @@ def _panels(base: alt.Chart, layers: list[Any], parameters: list[Any]) -> Any:
     )
     label = sizes.mark_text(align="right", baseline="top", color="#555")
     panel = alt.layer(*layers, label.encode(x=alt.value(160), y=alt.value(2), text="text:N"))
-    facet = alt.Facet("group:N", sort=None, title=None)
+    facet = alt.Facet("group:N", sort=alt.EncodingSortField("order", op="min"), title=None)
     panels = panel.properties(width=165, height=100).facet(facet, columns=4, spacing=12)
     panels.params = parameters
     return panels

@@ -6,7 +6,7 @@ select
     grp,
     cluster,
     place,
-    weighted_avg(policy_score, overlap) as value,
+    weighted_avg(policy_score, overlap / word_count) as value,
     min(_chance) as _chance
 from offset_sentences
 group by set_number, grp, cluster, document_key, place

@@ -1,4 +1,4 @@
--- A sentence counts in each stretch of `width` words of its document by its words in it.
+-- The stretches of `width` words that each sentence lies in, and how many of its words each has.
 -- parameters: width = 100
 with ends as (
     select
