@@ -1,10 +1,13 @@
+import itertools
 import random
 import re
 import unicodedata
 
 import fit_aligner
+import numpy as np
 import pytest
 from helpers import nonsense, rows
+from scipy import stats
 
 from sentpos.queries.engine.catalog import Catalog
 
@@ -57,6 +60,89 @@ def test_link_quality_by_hand(load, write):
     corpus.add_links(write("a.csv", "id,position,summary_position\na,1,1\na,3,2\na,4,2\n"))
     scores = corpus.run("link-quality").select("precision", "recall", "f1", "curve_error").row(0)
     assert scores == pytest.approx((1 / 2, 1 / 3, 0.4, 3 / 4))
+
+
+def test_two_annotators_are_compared_on_the_summaries_that_both_examined(load):
+    rng = random.Random(0)
+    lengths = {f"d{c}{d}": (c, rng.randint(2, 9)) for c in range(12) for d in range(1 + c % 3)}
+    records = [
+        {
+            "id": f"c{cluster}",
+            "documents": [
+                {"id": name, "sentences": [nonsense(rng) for _ in range(length)]}
+                for name, (c, length) in lengths.items()
+                if c == cluster
+            ],
+        }
+        for cluster in range(12)
+    ]
+    corpus = load(records, language="en", summaries=False)
+    # Each cluster has a summary of two sentences, and its first document one of three.
+    sizes = {"c{}": 2, "d{}0": 3}
+    texts = [
+        {"id": name.format(c), "summary": " ".join(nonsense(rng) for _ in range(size))}
+        for name, size in sizes.items()
+        for c in range(12)
+    ]
+    corpus.add_summaries(texts, name="reference", insist=True)
+    pairs = [
+        (c, number, sentence, name, position, (position - 0.5) / length)
+        for name, (c, length) in lengths.items()
+        for number, size in enumerate([2, 3] if name.endswith("0") else [2], 1)
+        for sentence, position in itertools.product(range(1, size + 1), range(1, length + 1))
+    ]
+    first = [rng.random() < 0.3 for _ in pairs]
+    second = [
+        p[0] != 5 and (a or rng.random() < p[5] / 2) for p, a in zip(pairs, first, strict=True)
+    ]
+    keys = ["summary_number", "summary_position", "document_id", "position"]
+    for method, verdicts, seen in ("ann1", first, range(9)), ("ann2", second, range(2, 12)):
+        labelled = [
+            dict(zip(keys, pair[1:5], strict=True), label=int(verdict))
+            for pair, verdict in zip(pairs, verdicts, strict=True)
+            if pair[0] in seen
+        ]
+        corpus.add_links(labelled, method=method)
+
+    cluster, place = (np.array([pair[column] for pair in pairs]) for column in (0, 5))
+    first, second = np.array(first), np.array(second)
+    a, b = (verdicts[(cluster >= 2) & (cluster < 9)] for verdicts in (first, second))
+    chance = a.mean() * b.mean() + (1 - a.mean()) * (1 - b.mean())
+    kappa = ((a == b).mean() - chance) / (1 - chance)
+    shifts = [
+        place[second & (cluster == c)].mean() - place[first & (cluster == c)].mean()
+        for c in (2, 3, 4, 6, 7, 8)
+    ]
+    low, high = stats.ttest_1samp(shifts, 0).confidence_interval()
+    columns = ["n", "kappa", "shift", "shift_low", "shift_high"]
+    for gold, other, expected in [
+        ("ann1", "ann2", (14, kappa, np.mean(shifts), low, high)),
+        ("ann2", "ann1", (14, kappa, -np.mean(shifts), -high, -low)),
+    ]:
+        result = corpus.run("link-quality", links=gold)
+        assert result["method"].to_list() == [other]
+        assert result.select(columns).row(0) == pytest.approx(expected, abs=1e-5)
+
+
+def test_link_quality_has_a_row_for_a_method_that_found_nothing(load, write):
+    corpus = load([{"id": "a", "text": "Rain fell. Banks shut.", "summary": "Elephants swim."}])
+    corpus.align().align("best-match")
+    corpus.add_links(write("a.csv", "id,position,summary_position\na,1,1\n"))
+    columns = ["method", "n", "precision", "recall", "f1", "curve_error", "kappa", "shift"]
+    assert corpus.run("link-quality").select(columns).row(0) == (
+        "auto",
+        1,
+        None,
+        0,
+        0,
+        0.5,
+        0,
+        None,
+    )
+    assert corpus.run("link-quality", links="auto").select(columns).rows() == [
+        ("best-match", 1, None, None, None, 0, None, None),
+        ("manual", 1, 0, None, 0, 0.5, 0, None),
+    ]
 
 
 def test_shuffled_sentences_take_their_links_along_and_flatten_the_curve(data, load):
