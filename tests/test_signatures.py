@@ -105,14 +105,14 @@ def ship(monkeypatch, **changes):
 
 def test_links_of_two_aligner_versions_never_pass_as_one_method(own, write, monkeypatch):
     least = "select min(score) from alignments where method = 'auto'"
-    assert own.align().run("aligned-once", links="auto").signature["aligner"] == "auto@1"
-    ship(monkeypatch, version=2)
+    assert own.align().run("aligned-once", links="auto").signature["aligner"] == "auto@2"
+    ship(monkeypatch, version=3)
     own.add_summaries(write("x.csv", "id,summary\nC1,The river flooded homes.\n"))
-    with pytest.raises(DatabaseError, match=r"by auto@1.*--replace"):
-        own.align("auto@2")
-    assert own.align().run("aligned-once", summaries="x").signature["aligner"] == "auto@1"
+    with pytest.raises(DatabaseError, match=r"by auto@2.*--replace"):
+        own.align("auto@3")
+    assert own.align().run("aligned-once", summaries="x").signature["aligner"] == "auto@2"
     assert rows(own, least)[0][0] < 0.99
-    assert own.align(replace=True).compare().signature["aligner"] == "auto@2"
+    assert own.align(replace=True).compare().signature["aligner"] == "auto@3"
     assert rows(own, least)[0][0] >= 0.99
     with pytest.raises(InputError, match="`align`'s own"):
         own.add_links(
