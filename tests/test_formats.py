@@ -34,7 +34,13 @@ def released(write):
 def assert_whole(corpus, expected):
     found = make.contents(corpus, expected["counts"])
     assert found["counts"] == expected["counts"]
-    assert {name: found["results"][name] for name in expected["results"]} == expected["results"]
+    for name, result in expected["results"].items():
+        # The records keep the intervals and ranks of their day, which test_statistics.py has since
+        # corrected. What the data alone decides must be equal: a curve's position, n, mean and sd.
+        kept = {"sets": None, "sentences": None, "link-quality@1": 8, "by layer": 5}.get(name, 4)
+        assert [row[:kept] for row in found["results"][name]] == [row[:kept] for row in result], (
+            name
+        )
 
 
 def stored(corpus, query):
