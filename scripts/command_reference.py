@@ -21,7 +21,7 @@ an apostrophe before it, which sentpos takes off again when it reads the file. J
 text exactly, and `table`, `markdown` and `latex` round to four places.
 
 In Python, `sentpos.Corpus(db, queries=, memory_limit=, threads=)` has each command as a method,
-with the options as keywords. Results are polars frames with a `signature` attribute.
+with the options as keywords. Results are polars frames with the attributes `signature` and `notes`.
 `Corpus.chart` turns one into an altair chart, and `Corpus.save_chart` saves that. Every error is
 a `sentpos.SentposError`.
 

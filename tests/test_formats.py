@@ -37,7 +37,7 @@ def assert_whole(corpus, expected):
     for name, result in expected["results"].items():
         # The records keep the intervals and ranks of their day, which test_statistics.py has since
         # corrected. What the data alone decides must be equal: a curve's position, n, mean and sd.
-        kept = {"sets": None, "sentences": None, "link-quality@1": 8, "by layer": 5}.get(name, 4)
+        kept = {"sets": None, "sentences": None, "link-quality@1": 5, "by layer": 5}.get(name, 4)
         assert [row[:kept] for row in found["results"][name]] == [row[:kept] for row in result], (
             name
         )

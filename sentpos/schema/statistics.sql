@@ -49,6 +49,15 @@ if(
     squares - centre * (2 * total - n * centre), 0
 );
 
+-- Degrees of freedom, from the sums of the squares and cubes of the clusters' shares of the rows.
+-- Where a few clusters hold most rows, a variance rests on those few. Below 4, where t grows
+-- steeply, the milder count is safe. For G equal clusters both are G - 1.
+create or replace macro freedom(squares, cubes) as
+if(
+    squares < 1 - 1e-12,
+    round(greatest(squares / cubes - 1, least(1 / squares - 1, 4), 1), 6), null
+);
+
 -- A part of estimate: each group's mean and its jackknife variance, in the column _fit. The
 -- column _chance is averaged along with `value`.
 create or replace macro moments(observations) as table
@@ -88,7 +97,10 @@ create or replace macro moments(observations) as table
                 'n': sum(_sums.n), 'clusters': sum(_sums.n / _size),
                 'mean': sum(_sums.total) / sum(_sums.n), 'squares': sum(_sums.squares),
                 'chance': sum(_sums.chance) / sum(_sums.n),
-                'effective': sum(_sums.n) * sum(_sums.n * _size) / sum(_sums.n * _size * _size),
+                'df': freedom(
+                    sum(_sums.n * _size) / pow(sum(_sums.n), 2),
+                    sum(_sums.n * _size * _size) / pow(sum(_sums.n), 3)
+                ),
                 'signed': min(_sums.lowest) < 0, 'highest': max(_sums.highest)
             } as _all
         from _by_size
@@ -99,7 +111,7 @@ create or replace macro moments(observations) as table
         * exclude (_sizes, _all),
         {
             'n': _all.n, 'clusters': _all.clusters, 'mean': _all.mean, 'chance': _all.chance,
-            'signed': _all.signed, 'highest': _all.highest,
+            'signed': _all.signed, 'highest': _all.highest, 'df': _all.df,
             'sd': sqrt(
                 scatter(_all.squares, _all.n * _all.mean, _all.n, _all.mean) / nullif(_all.n - 1, 0)
             ),
@@ -107,9 +119,7 @@ create or replace macro moments(observations) as table
                 scatter(
                     one.sums.spread, one.sums.total, one.sums.n / one.size, _all.mean * one.size
                 ) / nullif(pow(_all.n - one.size, 2), 0)
-            ))),
-            -- Where a few clusters hold most rows, the variance rests on those few.
-            'df': if(_all.clusters > 1, greatest(round(_all.effective, 6) - 1, 1), null)
+            )))
         } as _fit
     from _by_group;
 

@@ -1,7 +1,7 @@
 -- kind: analysis
 -- purpose: Effects of layers and of position, each with the other held fixed
 -- row: an effect on the alignment rate (mean), as the slope of a linear model with a fixed effect
---   for each stratum of what is held fixed, and a cluster-robust interval. Position is held at
+--   for each stratum of what is held fixed, and a jackknife interval. Position is held at
 --   its exact value and length at its fifth. The effect of position is that of being among the
 --   first three sentences.
 -- features: rst_nuclearity, rst_depth, cst_redundancy, subtopic_position, has_temporal
@@ -65,7 +65,8 @@ slopes as (
         count(*) as n,
         sum(dx * dy) as xy,
         sum(dx * dx) as xx,
-        sum(xy) over whole / nullif(sum(xx) over whole, 0) as slope
+        sum(xy) over whole / nullif(sum(xx) over whole, 0) as slope,
+        xx / nullif(sum(xx) over whole, 0) as weight
     from centred
     group by grp, layer, effect, cluster_key
     window whole as (partition by grp, layer, effect)
@@ -78,8 +79,8 @@ errors as (
         effect,
         sum(n)::bigint as n,
         min(slope) as mean,
-        t_critical(count(*) - 1) / sum(xx)
-        * sqrt(sum(pow(xy - slope * xx, 2)) * count(*) / nullif(count(*) - 1, 0)) as margin
+        t_critical(freedom(sum(pow(weight, 2)), sum(pow(weight, 3)))) / sum(xx)
+        * sqrt(sum(pow((xy - slope * xx) / (1 - weight), 2)) * (1 - 1 / count(*))) as margin
     from slopes
     group by all
 )

@@ -57,7 +57,6 @@ by_cluster as (
         count(*) filter (where pairs.is_gold) as gold,
         count(*) filter (where pairs.is_found) as found,
         count(*) filter (where pairs.is_gold and pairs.is_found) as hits,
-        2 * sum(hits) over methods / sum(gold + found) over methods as f1,
         avg((pairs.position - 0.5) / stored.document_sentences) filter (where pairs.is_found)
         - avg((pairs.position - 0.5) / stored.document_sentences) filter (where pairs.is_gold)
             as shift
@@ -65,7 +64,6 @@ by_cluster as (
     inner join _store.documents as stored using (document_key)
     inner join chosen_summaries using (summary_id)
     group by pairs.method, chosen_summaries.cluster_key
-    window methods as (partition by pairs.method)
 ),
 
 scores as (
@@ -74,10 +72,6 @@ scores as (
         n,
         sum(hits) / nullif(sum(found), 0) as precision,
         sum(hits) / nullif(sum(gold), 0) as recall,
-        min(f1) as f1,
-        t_critical(count(*) - 1) / sum(gold + found) * sqrt(
-            sum(pow(2 * hits - f1 * (gold + found), 2)) * count(*) / nullif(count(*) - 1, 0)
-        ) as margin,
         2 * (sum(hits) * possible - sum(gold) * sum(found))
         / nullif(sum(gold + found) * possible - 2 * sum(gold) * sum(found), 0) as kappa,
         avg(shift) as shift,
@@ -85,6 +79,16 @@ scores as (
     from sizes
     left join by_cluster using (method)
     group by method, n, possible
+),
+
+-- F1 is the share of both methods' links that the other one has too.
+agreements as (
+    select
+        pairs.method,
+        chosen_summaries.cluster_key as cluster,
+        unnest(if(pairs.is_gold and pairs.is_found, [1, 1], [0])) as value
+    from pairs
+    inner join chosen_summaries using (summary_id)
 ),
 
 sentence_gaps as (
@@ -113,18 +117,19 @@ position_gaps as (
 select
     scores.method,
     scores.n,
-    round(scores.precision, 9) as precision,
-    round(scores.recall, 9) as recall,
-    round(scores.f1, 9) as f1,
-    round(greatest(scores.f1 - scores.margin, 0) + 0 * scores.margin, 9) as low,
-    round(least(scores.f1 + scores.margin, 1) + 0 * scores.margin, 9) as high,
+    rounded(scores.precision) as precision,
+    rounded(scores.recall) as recall,
+    f1.mean as f1,
+    f1.low,
+    f1.high,
     (
         select round(avg(position_gaps.gap), 9) from position_gaps
         where position_gaps.method = scores.method
     ) as curve_error,
-    round(scores.kappa, 9) + 0 as kappa,
-    round(scores.shift, 9) + 0 as shift,
-    round(scores.shift - scores.shift_margin, 9) + 0 as shift_low,
-    round(scores.shift + scores.shift_margin, 9) + 0 as shift_high
+    rounded(scores.kappa) as kappa,
+    rounded(scores.shift) as shift,
+    rounded(scores.shift - scores.shift_margin) as shift_low,
+    rounded(scores.shift + scores.shift_margin) as shift_high
 from scores
+left join estimate('agreements', maximum := 1) as f1 using (method)
 order by scores.method
