@@ -44,7 +44,11 @@ create or replace macro audited_moments(last_draw, observations) as table
             any_value(_fit) filter (where _side = 'automatic') as _x,
             any_value(_fit) filter (where _side = 'manual') as _y,
             list(_pair order by cluster) filter (where _pair is not null) as _pairs
-        from (from moments('_sides') union all by name from _paired)
+        from (
+            from moments('_sides')
+            union all by name
+            from _paired
+        )
         group by all
     ),
 

@@ -33,7 +33,14 @@ shares as (
         unnest(range(1, $bins + 1)),
         0,
         0
-    from (select distinct set_number, grp, cluster_key, cluster from compared_sentences)
+    from (
+        select distinct
+            set_number,
+            grp,
+            cluster_key,
+            cluster
+        from compared_sentences
+    )
 ),
 
 observed as (

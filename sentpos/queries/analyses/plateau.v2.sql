@@ -69,8 +69,8 @@ weights as (
         draw,
         bucket,
         if(draw = 0, 1, -ln((md5_number_lower(draw || ':' || bucket) + 1) / pow(2, 64))) as weight
-    from range(400) as draws (draw)
-    cross join range(40) as numbers (bucket)
+    from (select unnest(range(400)) as draw)
+    cross join (select unnest(range(40)) as bucket)
 ),
 
 resampled as (
@@ -108,7 +108,8 @@ knees as (
         quantile_disc(place, 0.975) as high
     from (
         select * from fits
-        qualify row_number() over (partition by grp, draw order by gain desc nulls last, place) = 1
+        qualify
+            row_number() over (partition by grp, draw order by gain desc nulls last, place asc) = 1
     )
     group by grp
 ),
