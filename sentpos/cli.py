@@ -315,6 +315,24 @@ def audit(
 
 
 @command(
+    option("output", Path, "The table to write.", "--output", "-o", default=Path("shuffled.jsonl")),
+    option("unit", str, "What to move: sentence, paragraph or document.", default="sentence"),
+    option("copies", int, "How many orders of each cluster.", default=2),
+    option("seed", int, "The seed of the orders, and of the choice of clusters.", default=0),
+    option(
+        "limit", int, "Only so many clusters, at random. [default: all]", "--limit", "--clusters"
+    ),
+    option("original", bool, "Add each cluster in its original order too, under its own id."),
+)
+def shuffle(corpus: Printer, **options: Any) -> None:
+    """Write reordered sources for your system to summarize.
+
+    Example: sentpos shuffle --unit paragraph --limit 100 -o shuffled.jsonl
+    """
+    print(corpus.shuffle(**options))
+
+
+@command(
     CURVE, POLICY, option("param", list[str], "NAME=VALUE, such as bins=20."), CHART, ROWS, QUERIES
 )
 def run(

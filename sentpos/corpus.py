@@ -175,6 +175,18 @@ class Verbs(ABC, Generic[T]):
             audit.write(connection, chosen, keys, Path(output))
         return Path(output)
 
+    def shuffle(self, output: Location = "shuffled.jsonl", **options: Any) -> Path:
+        """Write reordered copies of the sources. The options are the fields of `Shuffle`."""
+        from sentpos.shuffle import copies
+
+        chosen, path = copies.Shuffle(**options), Path(output)
+        if path.suffix.lower() not in (suffixes := ".jsonl .json .csv .tsv .parquet").split():
+            raise InputError(f"{path}: end the name in one of {suffixes}.")
+        self._protect(path)
+        with files.replacing(path) as draft, self.database.change() as connection:
+            files.save(copies.make(connection, chosen), draft, None)
+        return path
+
     def run(
         self,
         name: Location,

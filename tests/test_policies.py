@@ -20,7 +20,7 @@ from sentpos.loader.options import SAMPLE
 from sentpos.queries.engine import catalog
 
 CHECKS = ("duplicate-documents", "slipped-links")
-AXES = list(catalog.axes())
+AXES = [name for name, axis in catalog.axes().items() if "shuffled" not in axis.header]
 
 
 def places(axis, position, length, paragraph, within, order):
@@ -266,7 +266,11 @@ def test_the_oldest_client_reads_the_file_and_runs_the_policies(cstnews, tmp_pat
     folder = need(
         os.environ.get("SENTPOS_OLD_DUCKDB"), "`make test` installs DuckDB 1.4.2 for this"
     )
-    names = [q.name for q in catalog.built_in() if q.kind != "aligner" and q.name != "scu"]
+    names = [
+        q.name
+        for q in catalog.built_in()
+        if q.kind != "aligner" and q.name not in {"scu", "order-effect"}
+    ]
     scripts = {name: cstnews.query_sql(name) for name in names} | {
         "words": "from words()",
         "aligned-once": "from aligned_once_v1()",
@@ -344,6 +348,10 @@ def test_released_queries_keep_their_meaning(tmp_path, write):
     ).add_summaries(
         [{"id": "C1", "summary": "Elephants can swim."}], name="odd", insist=True
     ).align()
+    copies = corpus.sql(
+        f"select id, text[:120] as summary from '{corpus.shuffle(tmp_path / 's.jsonl')}'"
+    )
+    corpus.add_summaries(copies, name="shown").align()
     check_pins(
         corpus, lambda q: "CSTNews" not in q.header.get("needs", "") and q.name not in CHECKS
     )

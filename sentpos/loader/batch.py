@@ -58,6 +58,7 @@ SUMMARY = {
     "summary_number": pl.Int32,
     "label": pl.String,
     "sentences": pl.Int32,
+    "order_key": pl.Int32,
 }
 SET_ASIDE = dict.fromkeys(["document_key", "summary_id"], pl.Int32) | {
     "kind": pl.String,
@@ -251,7 +252,7 @@ class Splitter:
     ) -> None:
         """Add one cluster's summaries. One that another row has brought is stored once."""
         known: dict[object, tuple[int, Origin | None]] = {
-            (one.set, one.document_key, *one.sentences): (one.id, None) for one in stored
+            (one.set, one.document_key, None, *one.sentences): (one.id, None) for one in stored
         }
         numbers = {one.set: one.number for one in stored}
         pairs = 0
@@ -267,7 +268,8 @@ class Splitter:
                 continue
             key = document_keys[summary.document_id] if summary.document_id else None
             new = self.last_summary + 1, summary.origin
-            summary.id, its_origin = known.setdefault((summary.set, key, *split.texts), new)
+            same = summary.set, key, summary.order_key, *split.texts
+            summary.id, its_origin = known.setdefault(same, new)
             summary.id = new[0] if its_origin == summary.origin else summary.id
             if summary.fields:
                 fields = columns.renamed(summary.fields, features.RESERVED_IN_SUMMARIES)
@@ -292,6 +294,7 @@ class Splitter:
                     numbers[summary.set],
                     summary.label,
                     len(split.texts),
+                    summary.order_key,
                 )
             )
             _extend(self.batch.summary_sentences, split)

@@ -40,6 +40,7 @@ class Summary:
     origin: Origin | None = None  # if not its cluster's
     fields: Row = field(default_factory=dict)
     id: int | None = None  # once it is stored
+    order_key: int | None = None  # of the shuffled copy that it summarizes
 
 
 @dataclass(slots=True)

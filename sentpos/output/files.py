@@ -11,7 +11,7 @@ from sentpos.output import formats
 from sentpos.queries.engine.result import Result
 from sentpos.schema.connection import is_database
 
-SUFFIXES = {".csv": "csv", ".tsv": "tsv", ".json": "json"} | {
+SUFFIXES = {".csv": "csv", ".tsv": "tsv", ".json": "json", ".jsonl": "jsonl"} | {
     ".md": "markdown",
     ".tex": "latex",
     ".txt": "table",

@@ -13,8 +13,11 @@ from typing import IO, Any
 from sentpos.queries.engine.result import Result
 from sentpos.text.cells import guard
 
-FORMATS = ("table", "csv", "json", "markdown", "latex")
+FORMATS = ("table", "csv", "json", "jsonl", "markdown", "latex")
 CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+ESCAPED = re.compile(
+    f"{CONTROLS.pattern}|[\u2028\u2029]"
+)  # some readers end a line at the last two
 LATEX = {char: f"\\{char}" for char in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
@@ -57,6 +60,8 @@ def write(result: Result, file: IO[str], style: str) -> None:
         live = file.isatty()
         lines = ([_inert(value, live) for value in row] for row in chain([result.columns], every))
         _delimited(lines, "," if style == "csv" else "\t", file)
+    elif style == "jsonl":
+        file.writelines(f"{_record(result, row)}\n" for row in every)
     elif style == "json":
         _json(result, every, file)
     else:
@@ -82,21 +87,22 @@ def _delimited(lines: Iterator[list[str]], mark: str, file: IO[str]) -> None:
     csv.writer(ends, delimiter=mark, lineterminator="\r\n").writerows(lines)
 
 
-def _json(result: Result, rows: Iterator[Sequence[Any]], file: IO[str]) -> None:
-    def dumps(value: object) -> str:
-        text = json.dumps(
-            value,
-            ensure_ascii=False,
-            default=lambda v: float(v) if isinstance(v, Decimal) else str(v),
-        )
-        return CONTROLS.sub(lambda char: f"\\u{ord(char[0]):04x}", text)
+def _dumps(value: object) -> str:
+    text = json.dumps(
+        value, ensure_ascii=False, default=lambda v: float(v) if isinstance(v, Decimal) else str(v)
+    )
+    return ESCAPED.sub(lambda char: f"\\u{ord(char[0]):04x}", text)
 
-    file.write(f'{{"signature": {dumps(result.signature)},\n"rows": [')
+
+def _record(result: Result, row: Sequence[Any]) -> str:
+    finite = [None if isinstance(v, float) and not math.isfinite(v) else v for v in row]
+    return _dumps(dict(zip(result.columns, finite, strict=True)))
+
+
+def _json(result: Result, rows: Iterator[Sequence[Any]], file: IO[str]) -> None:
+    file.write(f'{{"signature": {_dumps(result.signature)},\n"rows": [')
     for number, row in enumerate(rows):
-        finite = [None if isinstance(v, float) and not math.isfinite(v) else v for v in row]
-        file.write(
-            "," * bool(number) + "\n" + dumps(dict(zip(result.columns, finite, strict=True)))
-        )
+        file.write("," * bool(number) + "\n" + _record(result, row))
     file.write("\n]}\n")
 
 

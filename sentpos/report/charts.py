@@ -20,6 +20,7 @@ MOST_LINES = 8  # more groups than this get a panel each
 MOST_PANELS = 60
 CURVE_NOTE = "Line: mean. Band: 95% interval, by cluster. Points grow with n."
 CHANCE = "picking at random in the same documents"
+EFFECT = {"mean": "effect", "low": "low", "high": "high"}
 READABLE_POSITIONS = 100  # past these, a tail that few documents reach is not drawn
 # Intervals on two or three clusters are huge, so the band stops a little above the data.
 CEILING = "isValid(datum.high) ? min(datum.high, datum.top > 0 ? datum.top * 1.5 : 1) : null"
@@ -51,6 +52,8 @@ def about(frame: pl.DataFrame) -> Mapping[str, Any]:
 @unchecked
 def chart(frame: pl.DataFrame, about: Mapping[str, Any], *, deviations: bool = False) -> Chart:
     """The chart for a result. `deviations` adds the paper's lines at mean ± sd."""
+    if about.get("effects"):
+        frame, about = _effects(frame, about)
     named = [name.strip() for name in (about.get("chart") or "position").split(",")]
     label, value, groups = (
         named[0],
@@ -89,6 +92,23 @@ def chart(frame: pl.DataFrame, about: Mapping[str, Any], *, deviations: bool = F
     is_apart = behind == "baseline" and data["n"].n_unique() > 1 < frame["summary_set"].n_unique()
     look = Look(x_title, about["purpose"], legend, unit, " ".join(notes), deviations, is_apart)
     return curve(data.to_dicts(), axis, look)
+
+
+def _effects(frame: pl.DataFrame, about: Mapping[str, Any]) -> tuple[pl.DataFrame, dict[str, Any]]:
+    """A row for each effect of a result that has them side by side."""
+    heading = pl.format("{} ({}s): {}", "summary_set", "unit", "verdict")
+    rows = pl.concat(
+        frame.with_row_index("_row").select(
+            "_row",
+            *about["groups"],
+            "n",
+            _set=heading,
+            _effect=pl.lit(label),
+            **{new: pl.col(f"{name}_{old}").cast(pl.Float64) for new, old in EFFECT.items()},
+        )
+        for name, label in about["effects"].items()
+    )
+    return rows.sort("_row", maintain_order=True), {**about, "chart": "_effect, _set"}
 
 
 def _without_tail(data: pl.DataFrame) -> pl.DataFrame:

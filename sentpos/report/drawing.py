@@ -17,6 +17,7 @@ def page_parts() -> dict[str, Any]:
         )
         for name, axis in axes().items()
         for grouped in (0, 1)
+        if "shuffled" not in axis.header
     }
     heat = images.spec(charts.heat_map())
     return {"library": images.library(), "curveSpecs": curves, "heatSpec": heat}

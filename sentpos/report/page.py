@@ -39,12 +39,13 @@ class Content:
     spread: Result | None = None  # each set against an even spread
     comparison: Result | None = None  # and against the first
     compared_curves: Figure | None = None
+    order_effect: Figure | None = None
     notes: list[str] = field(default_factory=list)
 
 
 def render(content: Content, parts: dict[str, Any]) -> str:
     """The report's HTML. `parts` are those of `drawing.page_parts`."""
-    compared = [content.compared_curves] if content.compared_curves else []
+    compared = filter(None, [content.compared_curves, content.order_effect])
     figures = {
         figure.name: {
             "spec": figure.drawn.result()[0],

@@ -11,6 +11,8 @@ from sentpos.errors import InputError
 # Everything that sentpos creates has a comment, so an object without one is the user's.
 ADDITIONS = """
 select 1 from _store.inputs where is_addition
+union all select 1 from _store.orders
+union all select 1 from _store.audit_sample
 union all select 1 from duckdb_tables() where comment is null and not temporary
 union all select 1 from duckdb_views() where comment is null and not internal and not temporary
 """

@@ -75,4 +75,13 @@ union all
 select
     'links are unique',
     count(*) - count(distinct row(method, summary_id, summary_position, document_key, position))
-from _store.links;
+from _store.links
+union all
+select
+    'no set mixes shuffled copies with the original order',
+    count(distinct summary_set)
+from (
+    select summary_set from _store.summaries
+    group by summary_set
+    having count(order_key) between 1 and count(*) - 1
+);

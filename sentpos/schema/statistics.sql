@@ -123,6 +123,15 @@ create or replace macro moments(observations) as table
         } as _fit
     from _by_group;
 
+-- A row of moments as a t interval and a test against 0, for a difference.
+create or replace macro tested(fit) as
+{
+    'n': fit.n::bigint, 'mean': rounded(fit.mean),
+    'low': rounded(fit.mean - t_critical(fit.df) * sqrt(fit.variance)),
+    'high': rounded(fit.mean + t_critical(fit.df) * sqrt(fit.variance)),
+    'p': if(fit.df is null, null, paired_p_value(fit.mean, sqrt(fit.variance), fit.df + 1))
+};
+
 -- A part of estimate: the 95% interval for each row of moments.
 create or replace macro intervals(fits, maximum) as table
     with _scaled as (
@@ -187,6 +196,10 @@ range(low // width + 1, (high - 1) // width + 2);
 -- How much of a sentence lies in the first, second or last third of its document.
 create or replace macro in_third(third, place, sentences) as
 bin_overlap(3 * place - 3, 3 * place, third, sentences) / 3;
+
+-- Which piece of its document a sentence moves with, when a shuffle moves this unit.
+create or replace macro moved_piece(unit, place, paragraph) as
+case unit when 'sentence' then place when 'paragraph' then paragraph end;
 
 -- A band of sentence positions, named so that the bands sort in order.
 create or replace macro position_band(place) as

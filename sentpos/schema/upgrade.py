@@ -14,7 +14,8 @@ from sentpos.schema import ddl, features
 from sentpos.schema.metadata import metadata, set_metadata
 
 FORMAT_VERSION = 2
-LATER_VIEWS = ["set_aside", "summary_features", "audit_sample"]  # once free for a layer
+# These names were once free for a layer.
+LATER_VIEWS = "set_aside summary_features audit_sample shuffle_orders shuffled_summaries".split()
 Install = Callable[[Connection], None]
 
 

@@ -99,6 +99,38 @@ select
 from _store.shared_words as shared
 inner join _store.documents using (document_key);
 
+-- A source sentence in a shuffled copy.
+create or replace view shuffle_orders as
+with unnested as (
+    select
+        order_id,
+        unit,
+        seed,
+        unnest(shown, recursive := true),
+        generate_subscripts(shown, 1) as place
+    from _store.orders
+)
+
+select
+    unnested.order_id,
+    clusters.cluster_id,
+    unnested.unit,
+    unnested.seed,
+    unnested.place as shown,  -- The sentence's place in the copy, from 1.
+    documents.document_id,
+    unnested.position
+from unnested
+inner join _store.documents using (document_key)
+inner join _store.clusters using (cluster_key);
+
+-- A summary of a shuffled copy.
+create or replace view shuffled_summaries as
+select
+    summaries.summary_id,
+    orders.order_id
+from _store.summaries
+inner join _store.orders using (order_key);
+
 -- A cluster that was drawn at random to be linked by hand.
 create or replace view audit_sample as
 select
@@ -133,7 +165,8 @@ with sizes as (
     select
         summary_set,
         count(*) as size,
-        min(summary_id) as first_summary
+        min(summary_id) as first_summary,
+        count(order_key) > 0 as is_shuffled
     from _store.summaries
     group by summary_set
 ),
@@ -183,7 +216,7 @@ select
     coalesce(listed.examined, []) as examined  -- How many summaries each method has examined.
 from sizes
 left join listed using (summary_set)
-order by sizes.summary_set != 'reference', sizes.first_summary;
+order by sizes.is_shuffled, sizes.summary_set != 'reference', sizes.first_summary;
 
 -- The set of this name, or with null the default one, as a list.
 create or replace macro _store.chosen_sets(wanted) as

@@ -130,7 +130,9 @@ class Study:
             content.notes += notes.basis(self.connection, best)
             if "corrected" in best.signature:
                 content.notes.append("The explorer and the cluster view are not corrected.")
-            self._compare(content, list(known))
+            self._compare(content, sets.of_order(self.connection, shuffled=False))
+        if self.connection.execute("from shuffled_summaries limit 1").fetchall():
+            self._order_effect(content)
         return content
 
     def _compare(self, content: Content, names: list[str]) -> None:
@@ -157,6 +159,19 @@ class Study:
         if content.comparison and names[0] == "reference":
             content.answers += answers(content.comparison, names[0])
         content.compared_curves = self._figure("compare-curves", compared("compare-curves"))
+
+    def _order_effect(self, content: Content) -> None:
+        names = sets.of_order(self.connection, shuffled=True)[:MOST_COMPARED]
+        try:
+            result = runner.run(
+                self.connection, self.catalog, Request("order-effect", summaries=names)
+            )
+        except QueryError as error:
+            content.notes.append(f"The shuffled sets are not tested: {error}")
+            return
+        content.order_effect = self._figure("order-effect", result)
+        said = (f"{row['summary_set']}: {row['verdict']}." for row in result.records())
+        content.answers.append(("Position or content?", " ".join(said)))
 
     def _explorer(self, connection: Connection) -> dict[str, Any]:
         names = ["aligned-once", "aligned-all", "words"]

@@ -15,7 +15,7 @@ from sentpos.loader.files import File
 from sentpos.loader.options import AddOptions
 from sentpos.loader.plan import Plan, added
 from sentpos.loader.plan.table import Table
-from sentpos.loader.records import Issues, Row
+from sentpos.loader.records import Issues, Row, Summary
 
 T = TypeVar("T")
 
@@ -40,6 +40,19 @@ class DocumentRow(NamedTuple):
     order: int
     sentences: int
     cluster_documents: int
+
+
+class Found(NamedTuple):
+    """A summary and the id that it claims."""
+
+    summary: Summary
+    id: str | None
+    kind: str | None  # cluster, document, record or place (among the clusters), if the file says
+
+    def described(self) -> list[tuple[str, object]]:
+        """For a dry run."""
+        named = [(self.kind or "id", self.id), (self.summary.set, self.summary.text)]
+        return [*named, *self.summary.fields.items()]
 
 
 class Index(Generic[T]):

@@ -4,13 +4,12 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
-from typing import NamedTuple
 
 from sentpos.errors import InputError
 from sentpos.loader import names
-from sentpos.loader.add import Addition
+from sentpos.loader.add import Addition, shuffled
 from sentpos.loader.add.copies import Copies, text_of
-from sentpos.loader.add.keys import Keys
+from sentpos.loader.add.keys import Found, Keys
 from sentpos.loader.checks.summaries import INSIST
 from sentpos.loader.columns import as_text
 from sentpos.loader.files import File
@@ -28,19 +27,6 @@ NUMBERED = re.compile(r"(?:[^\W\d]|[ -])*([0-9]{1,12})")  # 7, or request-7
 HEADERS = ("prediction", "pred", "generated", "hypothesis")
 MOST_LOOKUPS = 1000  # rows whose source is sought among all, as it is not the one that they name
 Key = tuple[str | None, str | None]  # an id and its kind
-
-
-class Found(NamedTuple):
-    """A summary and the id that it claims."""
-
-    summary: Summary
-    id: str | None
-    kind: str | None  # cluster, document, record or place (among the clusters), if the file says
-
-    def described(self) -> list[tuple[str, object]]:
-        """For a dry run."""
-        named = [(self.kind or "id", self.id), (self.summary.set, self.summary.text)]
-        return [*named, *self.summary.fields.items()]
 
 
 class Outputs:
@@ -85,7 +71,8 @@ class Outputs:
         return readers
 
     def _is_id(self, name: str | None) -> bool:
-        return bool(self.keys.clusters.get(name) or self.keys.documents.get(name))
+        known = self.keys.clusters.get(name) or self.keys.documents.get(name)
+        return bool(known) or shuffled.is_copy(name)
 
     def _as_rows(self, file: File) -> File:
         """A JSON object of summaries by id, as the table that it stands for."""
@@ -179,7 +166,7 @@ class Outputs:
         used = {field.root for field in texts} | {f.root for f in plain if f and not f.steps}
         # Copies of the source and the reference would only repeat what the database holds.
         used |= {name for name in names.SOURCES | names.REFERENCES if table.is_prose(name)}
-        used |= set(copies)
+        used |= {*copies, "cluster_id"}
         used |= tools.HARNESS_LOGS if tools.is_harness(table) else set()
         fields.say_rest(table, texts, plain, used, plan)
         plan.say("checked", *[f"{source} is each row's source"] * (source not in [None, *ids]))
@@ -190,6 +177,9 @@ class Outputs:
         """The fields with the id, of which a row's first filled one counts."""
         if self.options.id_field:
             return [table.named(self.options.id_field, "--id-field")]
+        for name in table.names:  # a copy's own id says more than the cluster_id beside it
+            if any(shuffled.is_copy(as_text(value)) for value in table.values(Field(name))):
+                return [Field(name)]
         if said := [Field(name) for name in KINDS if name in table.names]:
             return said
         inner = [f"doc.{name}" for name in names.IDS if tools.is_harness(table)]
@@ -251,6 +241,8 @@ class Outputs:
 
     def _fits(self, key: Key, source: Field, row: Row, place: str, misses: int) -> bool:
         """Whether a row's copy of its source is the one that it names. Another's is refused."""
+        if shuffled.is_copy(key[0]):  # its text opens anywhere
+            return True
         text, (cluster, document) = text_of(source.get(row)), self.keys.named(*key)
         named = list(filter(None, [cluster, document and document.cluster_key]))
         if not text or not named or any(self.copies.is_source(text, one) for one in named):

@@ -6,9 +6,9 @@ from itertools import chain, islice
 from duckdb import DuckDBPyConnection as Connection
 
 from sentpos.errors import DatabaseError, InputError
-from sentpos.loader.add import Addition
-from sentpos.loader.add.keys import Keys
-from sentpos.loader.add.outputs import Found, Outputs
+from sentpos.loader.add import Addition, shuffled
+from sentpos.loader.add.keys import Found, Keys
+from sentpos.loader.add.outputs import Outputs
 from sentpos.loader.batch import Splitter
 from sentpos.loader.checks import summaries as checks
 from sentpos.loader.formats import garbled
@@ -33,7 +33,8 @@ def add(addition: Addition, options: SummaryOptions) -> None:
         outputs.plan.show(pair for one in islice(found, 1) for pair in one.described())
         return
     outputs.plan.show()
-    grouped = _by_cluster(list(found), keys, options, issues)
+    tied = shuffled.tie(connection, list(found), keys, insist=options.insist)
+    grouped = _by_cluster(tied, keys, options, issues)
     garbled.summaries([one for group in grouped.values() for one in group], issues)
     names = sorted({summary.set for group in grouped.values() for summary in group})
     taken = [name for name in sets.listed(connection) if name in names]
@@ -99,7 +100,10 @@ def _by_cluster(
             what = "record" if kind == "record" else "cluster or document"
             issues.add(*place, "unmatched-summary", f"no {what} {name}; left out")
             continue
-        if seen.setdefault((cluster, summary.document_id, summary.set), place) != place:
+        if (
+            seen.setdefault((cluster, summary.document_id, summary.set, summary.order_key), place)
+            != place
+        ):
             detail = f"{name} has a second {summary.set} summary; their scores are averaged"
             issues.add(*place, "repeated-id", detail)
         grouped[cluster].append(summary)

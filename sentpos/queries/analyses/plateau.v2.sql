@@ -30,10 +30,10 @@ trends as (
     group by grp, cluster_key
 ),
 
-tested as (
+trend as (
     select
         grp,
-        paired_p_value(_fit.mean, sqrt(_fit.variance), _fit.clusters) as p,
+        tested(_fit).p as p,
         _fit.mean > 0 and p < 0.05 as falls
     from moments('trends')
 ),
@@ -128,8 +128,8 @@ curve as (
 lines as (
     select
         curve.grp,
-        tested.p,
-        if(tested.falls, knees.knee, null) as knee,
+        trend.p,
+        if(trend.falls, knees.knee, null) as knee,
         knees.low,
         knees.high,
         sum(curve.n)::bigint as n,
@@ -139,7 +139,7 @@ lines as (
         weighted_avg(pow(greatest(knees.knee - curve.place, 0), 2), curve.n) as xx,
         weighted_avg(greatest(knees.knee - curve.place, 0) * curve.mean, curve.n) as xy
     from curve
-    inner join tested on curve.grp is not distinct from tested.grp
+    inner join trend on curve.grp is not distinct from trend.grp
     left join knees on curve.grp is not distinct from knees.grp
     group by all
 )

@@ -15,7 +15,8 @@ def install(connection: Connection) -> None:
 
 
 def _install(connection: Connection, policy: catalog.Query) -> None:
-    steps = selection.Selection().steps() | compose.axis_steps(catalog.axes().values())
+    plain = [axis for axis in catalog.axes().values() if "shuffled" not in axis.header]
+    steps = selection.Selection().steps() | compose.axis_steps(plain)
     statement = compose.compose(
         connection,
         compose.shared_steps()["policy_result"].text,

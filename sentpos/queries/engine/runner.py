@@ -19,7 +19,7 @@ from sentpos.schema import ddl
 
 DEFAULT_AXIS, DEFAULT_POLICY = "absolute", "aligned-once"
 LIMITS = {"bins": 1000, "width": 1_000_000}
-SETTLED = ("summaries", "links", "axis", "maximum", "audit_draws")
+SETTLED = ("summaries", "links", "axis", "maximum", "audit_draws", "by_order")
 PAST_SCORES = "alignments chosen_summaries selected_sentences summaries summary_documents".split()
 
 
@@ -65,7 +65,7 @@ class Plan:
         if self.values.get("audit_draws"):
             settings |= {"links": "audited", "corrected": self.values["links"]}
         unsaid = {name: None for name in ("audit_draws", "even", "pool") if not settings.get(name)}
-        return Signature(given(settings | unsaid | {"maximum": None}) | corpus)
+        return Signature(given(settings | unsaid | {"maximum": None, "by_order": None}) | corpus)
 
     def assignments(self) -> str:
         """The statements that set the variables."""
@@ -108,11 +108,14 @@ def plan(
     by = request.by or ([] if body else query.header.get("by", "").split())
     chosen = selection.settle(connection, by, request.where, strict=strict)
     text = body or (compose.shared_steps()["policy_result"].text if is_policy else query.text)
+    by_order = "shuffled" in axes()[axis].header or query.header.get("sets") == "shuffled"
     reads_links = "alignments" in parse(connection, policy.text).tables
 
     def statement_for(*, is_audited: bool = False, is_first_whole: bool = False) -> Statement:
         columns = _visible(connection, query, policy)
-        steps = chosen.steps(columns, is_audited=is_audited, is_first_whole=is_first_whole)
+        steps = chosen.steps(
+            columns, in_parts=is_audited or by_order, is_first_whole=is_first_whole
+        )
         by_part = reads_links and "summary_parts" not in steps
         steps |= selection.scoring(connection, policy.text, by_part=by_part)
         steps |= compose.axis_steps([axes()[axis]])
@@ -129,7 +132,8 @@ def plan(
         )
     maximum = policy.header.get("maximum")
     values = _values(request, used)
-    values |= {"axis": axis, "maximum": maximum and parse_value(maximum)}
+    values |= {"axis": axis, "by_order": int(by_order)}
+    values |= {"maximum": maximum and parse_value(maximum)}
     if {"summaries", "links"} & statement.parameters:
         # Linked shares are a description, and need not hold up a policy that does without links.
         with_links = any("links" in parse(connection, one.text).parameters for one in used) or (
@@ -138,7 +142,9 @@ def plan(
             else bool({"alignments", "part_sentences"} & {*statement.steps})
         )
         can_correct = reads_links and not body and (is_policy or "audited" in query.header)
-        values |= _sets(connection, request, query, with_links, can_correct, strict=strict)
+        values |= _sets(
+            connection, request, query, with_links, can_correct, by_order, strict=strict
+        )
     is_first_whole = False
     if "compared_sentences" in statement.steps:
         values["pool"] = int(bool(values["pool"]))
@@ -208,6 +214,7 @@ def _sets(
     query: Query,
     with_links: bool,
     can_correct: bool,
+    by_order: bool,
     *,
     strict: bool,
 ) -> dict[str, Any]:
@@ -216,10 +223,14 @@ def _sets(
     if not strict:
         names, links = sets.deferred(names, links)
         return {"summaries": names, "links": links if with_links else None}
-    if not names and query.header.get("sets") == "all":
-        names = list(sets.listed(connection))
+    if not names and (by_order or "sets" in query.header):
+        names = sets.of_order(connection, shuffled=by_order)[
+            : None if "sets" in query.header else 1
+        ]
     chosen = sets.named(connection, *names)
     names = [one.name for one in chosen]
+    if by_order and (plain := set(names) - set(sets.of_order(connection, shuffled=True))):
+        raise QueryError(f"the set {min(plain)} holds no summaries of shuffled copies.")
     if query.header.get("links") in sets.common_methods(chosen):
         links = links or query.header["links"]
     if with_links:
@@ -266,11 +277,13 @@ def run(
         settled.signature(sign(connection), sets.aligners(connection)),
         settled.script(),
     )
+    effects = query.header.get("effects") if query.is_ours else None
     result.about = {
         "purpose": query.purpose,
         "measure": policy.purpose if policy and policy is not query else None,
         "axis": axis,
         "chart": query.header.get("chart"),
+        "effects": dict(pair.split(" = ") for pair in effects.split(", ")) if effects else None,
         "unit": query.header.get("unit"),
         "groups": groups,
         "baseline": _baseline(settled.values) if "baseline" in own else None,

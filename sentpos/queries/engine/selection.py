@@ -70,7 +70,7 @@ class Selection:
         return [term for term in (*self.groups, *self.conditions) if term.view == SUMMARIES]
 
     def steps(
-        self, columns: str = CORE, *, is_audited: bool = False, is_first_whole: bool = False
+        self, columns: str = CORE, *, in_parts: bool = False, is_first_whole: bool = False
     ) -> dict[str, str]:
         """The steps. With `is_first_whole`, all of the first set is in every group of summaries."""
         sources, values = self._rows(SOURCES, SOURCES)
@@ -85,7 +85,7 @@ class Selection:
             _struct(dict(sorted(values.items()))) if len(values) != 1 else "".join(values.values())
         )
         steps = {"selected_summary_sentences": selected}
-        if self.on_summaries or is_audited:
+        if self.on_summaries or in_parts:
             rows = f"{sources} inner join {PARTS} using (cluster_key)"
         else:
             rows, steps["summary_parts"] = f"(select *, 1 as _part from {sources})", ONE_PART

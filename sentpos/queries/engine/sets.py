@@ -45,6 +45,15 @@ def named(connection: Connection, *names: str | None) -> list[SummarySet]:
     return [known[name] for name in names if name] or list(known.values())[:1]
 
 
+def of_order(connection: Connection, *, shuffled: bool) -> list[str]:
+    """The sets that summarize shuffled copies, or those of the original order if there are any."""
+    query = "select distinct summary_set from _store.summaries where order_key is not null"
+    known, copies = list(listed(connection)), {n for (n,) in connection.execute(query).fetchall()}
+    if shuffled and not copies:
+        raise QueryError("no set holds summaries of shuffled copies. See `sentpos shuffle`.")
+    return [name for name in known if (name in copies) == shuffled] or known
+
+
 def common_methods(chosen: Sequence[SummarySet]) -> list[str]:
     """The methods that have examined all of these sets, the default first."""
     return [method for method in chosen[0].methods if all(method in s.methods for s in chosen)]

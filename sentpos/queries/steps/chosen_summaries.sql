@@ -4,6 +4,7 @@ select
     stored.cluster_key,
     stored.document_key,
     stored.word_count,
+    stored.order_key,
     list_position($summaries, stored.summary_set) as set_number
 from _store.summaries as stored
 where

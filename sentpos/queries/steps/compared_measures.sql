@@ -16,18 +16,12 @@ with observed as (
     where $even = 1 or set_number > 1 or not regexp_matches(measure, 'gap|below')
 ),
 
-tested as (
+fits as (
     select
         * exclude (_fit),
-        _fit.n::bigint as n,
-        _fit.mean,
+        unnest(tested(_fit)),
         _fit.variance,
-        _fit.df,
-        t_critical(_fit.df) * sqrt(_fit.variance) as margin,
-        if(
-            regexp_matches(measure, 'gap|below') and _fit.df is not null,
-            paired_p_value(_fit.mean, sqrt(_fit.variance), _fit.df + 1), null
-        ) as p
+        _fit.df
     from (
         from moments('observed')
         union all by name
@@ -45,7 +39,7 @@ scaled as (
             count(p) over (partition by measure)
             - rank() over (partition by measure order by p nulls last) + 1
         ) as holm_step
-    from tested
+    from fits
 )
 
 select

@@ -1,0 +1,1 @@
+"""Reordered copies of the sources, for telling position from content."""
