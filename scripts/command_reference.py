@@ -14,7 +14,8 @@ SHARED = ("--db", "--memory-limit", "--threads", "--queries", "--format", "--out
 INTRODUCTION = """# Commands
 
 Rows go to stdout; the signature, notes and progress go to stderr. JSON and Parquet files hold the
-signature too. An error exits with status 1, as does `check` when an integrity rule is broken.
+signature too; JSON Lines has the rows alone. An error exits with status 1, as does `check` when an
+integrity rule is broken.
 
 In CSV, text that a spreadsheet would run as a formula (it starts with `=`, `+`, `-` or `@`) gets
 an apostrophe before it, which sentpos takes off again when it reads the file. JSON and Parquet keep

@@ -16,10 +16,10 @@ from sentpos.errors import InputError, QueryError, SentposError
 from sentpos.loader.options import SAMPLE, LayerOptions, LinkOptions, LoadOptions, SummaryOptions
 from sentpos.output import files
 from sentpos.progress import log
-from sentpos.queries.engine import adhoc, check, macros, notes, runner, sets
+from sentpos.queries.engine import adhoc, check, macros, notes, planning, runner, sets
 from sentpos.queries.engine.catalog import Catalog
+from sentpos.queries.engine.planning import Request
 from sentpos.queries.engine.result import Result, signed
-from sentpos.queries.engine.runner import Request
 from sentpos.queries.engine.signature import sign, surroundings
 from sentpos.schema import inputs, inspection
 from sentpos.schema.database import Database
@@ -209,7 +209,7 @@ class Verbs(ABC, Generic[T]):
         with self.database.read() as connection:
             result = runner.run(connection, self.catalog, request)
             result.notes = notes.basis(connection, result)
-            if not request.axis and result.about["axis"] == runner.DEFAULT_AXIS:
+            if not request.axis and result.about["axis"] == planning.DEFAULT_AXIS:
                 result.about["is_long"] = inspection.has_long_documents(connection)
             return self._deliver(result)
 
@@ -253,9 +253,9 @@ class Verbs(ABC, Generic[T]):
         opening = self.database.read if self.database.path.exists() else self.database.scratch
         with opening() as connection:
             try:
-                return runner.plan(connection, self.catalog, request).script()
+                return planning.plan(connection, self.catalog, request).script()
             except QueryError:  # it may be meant for another database
-                return runner.plan(connection, self.catalog, request, strict=False).script()
+                return planning.plan(connection, self.catalog, request, strict=False).script()
 
     def sql(self, query: str) -> T:
         """Run SQL on the database, which is opened read-only."""

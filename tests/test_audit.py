@@ -10,7 +10,7 @@ import pytest
 from helpers import nonsense
 from scipy import stats
 
-from sentpos import Corpus, QueryError
+from sentpos import Corpus, DatabaseError, InputError, QueryError
 from sentpos.schema import writer
 
 SIZE = 150
@@ -108,6 +108,7 @@ def test_only_an_unbroken_run_of_drawn_clusters_counts(audited, biased):
     link([*range(10), 12])
     with pytest.raises(QueryError, match="skips 2 of its clusters"):
         corpus.run("aligned-once", links="audited")
+    assert corpus.run("aligned-once").signature["links"] == "auto"
     link([10, 11])
     assert corpus.run("aligned-once").signature["links"] == "auto"
     assert set(corpus.run("aligned-once", links="audited")["audited"]) == {13}
@@ -250,3 +251,60 @@ def test_paired_differences_hold(own):
     )
     _, covered, width = repeated(own, cells, 600, "null").row(0)
     assert covered >= 0.92 and width < 0.8
+
+
+def test_a_sample_drawn_for_pairs_does_not_correct_a_whole_set(biased, tmp_path):
+    corpus = Corpus(shutil.copy(biased[0].database.path, tmp_path / "db.duckdb"))
+    third = "select cluster_id, text as summary from sentence_features where position = 1 and cluster_key % 3 = 0"
+    corpus.add_summaries(corpus.sql(third), name="part").align()
+    corpus.audit("vague", "part", size=20, seed=1, output=tmp_path / "audit.html")
+    drawn = corpus.sql("select cluster_id from audit_sample")
+    part = drawn.with_columns(summary_set=pl.lit("part"), summary_position=1, position=1)
+    corpus.add_links(
+        biased[1].filter(summary_set="vague").join(drawn, "cluster_id"), insist=True
+    ).add_links(part)
+    assert corpus.compare("vague", "part").signature["links"] == "audited"
+    for switch in ({"even": True}, {"pool": True}):
+        assert corpus.compare("vague", "part", **switch).signature["links"] == "auto"
+
+
+def test_an_unaudited_set_does_not_undo_the_reports_correction(audited, caplog, tmp_path):
+    corpus = audited[1]()
+    late = "select cluster_id, text as summary from sentence_features where position = 10"
+    corpus.add_summaries(corpus.sql(late), name="late").align()
+    assert corpus.compare().signature["links"] == "auto" and "no cluster of late has" in caplog.text
+    page = " ".join(corpus.report(tmp_path / "r.html").read_text().split())
+    assert "Earlier than reference? (audited links)</th><td>No clear difference: vague" in page
+    assert "Earlier than reference? (auto links)</th><td>No, later: late" in page
+
+
+def test_extending_a_finished_audit_keeps_the_correction(audited, tmp_path):
+    corpus, link = audited
+    corpus.audit("reference", "vague", size=8, seed=1, replace=True, output=tmp_path / "a.html")
+    link(range(8)).audit("reference", "vague", size=50, output=tmp_path / "a.html")
+    assert set(corpus.run("aligned-once")["audited"]) == {8}
+    link([*range(8, 32), 40])
+    assert set(corpus.run("aligned-once")["audited"]) == {32}
+
+
+def test_each_sets_baseline_is_the_first_sets_corrected_curve(audited):
+    corpus = audited[1]()
+    curves = corpus.compare(curves=True)
+    assert curves["baseline"].to_list()[10:] == pytest.approx(
+        curves["mean"].to_list()[:10], abs=0.005
+    )
+
+
+def test_what_an_audit_cannot_stand_for_is_refused(audited, biased, write):
+    corpus, link = audited
+    drawn = corpus.sql(
+        "select cluster_id from clusters where cluster_id in (select cluster_id from audit_sample) or cluster_id < '10'"
+    )
+    with pytest.raises(InputError, match="not drawn"):
+        corpus.add_links(biased[1].join(drawn, "cluster_id"), complete=True)
+    with pytest.raises(InputError, match="means a corrected result"):
+        corpus.add_links(biased[1], method="audited")
+    policy = write("p.sql", "select summary_id, document_id, position, score from alignments")
+    assert link().run(policy).signature["links"] == "auto"
+    with pytest.raises(DatabaseError, match="120 were added by hand"):
+        corpus.add_summaries([{"id": 1, "summary": "Rain."}], name="vague")

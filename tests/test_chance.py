@@ -69,3 +69,12 @@ def test_the_plateau_is_where_the_fall_stops(load):
 
     assert plateau(falling, 10)[:7] == (5, 120, 1, 1, 1, 5, 5)
     assert plateau(falling[::-1], 10)[0] is plateau(falling, 1)[0] is None
+
+
+def test_chance_across_documents_is_the_clusters(load):
+    documents = [["Rain fell.", "Dogs barked."], ["Cats slept.", "Owls woke.", "Bees flew."]]
+    corpus = load([{"documents": documents, "summary": "Rain fell."}], language="en").align()
+    assert corpus.run("aligned-once", axis="document-order").select("mean", "chance").rows() == [
+        (0.5, 0.2),
+        (0, 0.2),
+    ]

@@ -1,7 +1,10 @@
+import random
+
 import numpy as np
 import planted
 import polars as pl
 import pytest
+from helpers import nonsense
 from planted import anywhere, early, edges, within
 from scipy import stats
 
@@ -249,3 +252,44 @@ def test_compare_never_mixes_link_methods(own, write):
     with pytest.raises(QueryError, match="sentpos align"):
         own.compare("reference", "x")
     assert own.align().compare("reference", "x").signature["links"] == "auto"
+
+
+def test_each_summary_counts_once_however_long(load):
+    text = [f"Word{n} stands alone{n}." for n in range(10)]
+    records = [
+        {
+            "sentences": [f"{t[:-1]} c{c}." for t in text],
+            "highlights": {"long": " ".join(text[:4]), "short": text[9]},
+            "summaries": [" ".join(text[:4]), text[9]],
+        }
+        for c in range(6)
+    ]
+    corpus = load(
+        records, language="en", summary_field=["highlights", "summaries"], summary_list="summaries"
+    ).align()
+    sets = corpus.sql("select summary_set from summary_sets order by size desc")["summary_set"]
+    for table in (corpus.compare(sets[0]), corpus.compare("long", "short", pool=True)):
+        assert table["mean_position"].item() == pytest.approx((0.2 + 0.95) / 2)
+
+
+def test_what_the_sources_repeat_does_not_pass_for_a_preference(load):
+    rng, records = random.Random(0), []
+    for _ in range(150):
+        shared = [nonsense(rng) for _ in range(3)]
+        documents = [shared + [nonsense(rng) for _ in range(7)] for _ in range(3)]
+        picks = rng.sample([text for document in documents for text in document], 5)
+        records.append({"documents": documents, "highlights": {"random": picks, "lead": shared}})
+    table = load(records, language="en").align().compare("random", "lead", even=True)
+    assert table["verdict"].to_list() == [
+        "earlier, but repetition in the sources may explain it",
+        "earlier",
+    ]
+    assert table["once_difference"][0] == pytest.approx(0, abs=0.02)
+
+
+def test_shares_refuse_negative_scores(sample, write):
+    policy = write(
+        "p.sql", "select summary_id, document_id, position, position - 2 as score from alignments"
+    )
+    with pytest.raises(QueryError, match="not negative"):
+        sample.compare(policy=policy)

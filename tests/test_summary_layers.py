@@ -270,3 +270,29 @@ def test_the_commands(corpus, cli, tmp_path):
     cli("check", check=True)
     cli(*add, "sources", "--replace", check=True)
     assert "x_rows" not in corpus.sql("from summary_features").columns
+
+
+@pytest.mark.parametrize(
+    "own",
+    [
+        {"labels": [{"start": 0, "end": 5}]},
+        {"faithful": [1, 0]},
+        {"faithful": "[1, 0]"},
+        {"claim_id": 1},
+    ],
+)
+def test_labels_of_parts_are_not_spread_over_whole_summaries(own, corpus):
+    with pytest.raises(InputError, match="would label whole summaries"):
+        corpus.add_layer("x", [{"id": "n1", "model": "a", **own}], on="summaries")
+
+
+def test_the_ids_of_a_row_for_each_summary_are_not_taken_for_sources(load):
+    source = RECORDS[0]["text"]
+    corpus = load(
+        [{"source": source, "model": m, "summary": source[:n]} for m, n in (("a", 50), ("b", 99))],
+        language="en",
+    )
+    with pytest.raises(InputError, match="ids of several records"):
+        corpus.add_layer("x", [{"id": n, "position": 1, "label": "bad"} for n in (1, 2)])
+    with pytest.raises(InputError, match="record 2 brought a summary of b"):
+        corpus.add_links([{"id": 2, "position": 1, "summary_position": 1}])

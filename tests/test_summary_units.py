@@ -108,7 +108,7 @@ def test_a_baseline_without_the_field_is_taken_whole(corpus):
         [{"id": name, "summary": TEXT[1]} for name in ids], name="reference"
     ).align()
     table = corpus.compare("reference", "x", by="quality").filter(summary_set="x")
-    assert table["difference"].to_list() == pytest.approx([1 / 3, -2 / 9])
+    assert table["difference"].to_list() == pytest.approx([1 / 3, -1 / 4])
     kept = corpus.compare("reference", "x", where="quality = 'bad'")
     assert kept.select("n", "middle_share").rows() == [(8, 1), (8, 0)]
     assert corpus.compare("y", "x", by="quality").filter(summary_set="x")["n"].to_list() == [8, 0]
@@ -117,3 +117,21 @@ def test_a_baseline_without_the_field_is_taken_whole(corpus):
 def test_a_field_named_like_a_column_of_the_sources_is_kept_apart(corpus):
     corpus.add_summaries([{"id": "1", "summary": TEXT[0], "topic": "mine"}], name="z")
     assert corpus.run("words", summaries="z", by="topic,summary_topic").row(0)[:2] == ("a", "mine")
+
+
+def test_a_summary_that_came_twice_counts_under_each_value(load):
+    rows = [("reference", None, 1), ("x", 0, 0), ("x", 1, 2)]
+    records = [
+        {
+            "source": " ".join(TEXT).replace("hard", f"hard {n}"),
+            "model": model,
+            "heat": heat,
+            "summary": TEXT[pick if n or not heat else 0],
+        }
+        for n in range(6)
+        for model, heat, pick in rows
+    ]
+    corpus = load(records, language="en", system_field="model").align()
+    assert corpus.compare(by="heat").filter(summary_set="x")["n"].to_list() == [6, 6]
+    with pytest.raises(QueryError, match="list_contains"):
+        corpus.compare(where="heat = 0")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from duckdb import DuckDBPyConnection as Connection
 
 from sentpos.errors import DatabaseError, InputError
-from sentpos.schema.metadata import record_change
+from sentpos.schema.metadata import record_change, set_metadata
 
 MOST_CLUSTERS = 2000
 
@@ -28,7 +28,8 @@ def draw(
             "--replace to draw another."
         )
     connection.execute(
-        "create or replace temp table drawn as from _store.audit_order(?, ?) order by draw limit ?",
+        "create or replace temp table drawn as from _store.audit_order(?, ?, true) order by draw "
+        "limit ?",
         [seed, list(names), size],
     )
     drawn = connection.execute("select cluster_key from temp.drawn order by draw").fetchall()
@@ -40,6 +41,8 @@ def draw(
         "select draw, cluster_key, ? from temp.drawn anti join _store.audit_sample using (draw)",
         [seed],
     ).fetchall()[0]
+    if replace or earlier is None:
+        set_metadata(connection, first_audit=size)
     if added:
         record_change(connection, "audit", seed, keys)
     return keys

@@ -7,7 +7,7 @@ from sentpos.align.languages import refuse_translations
 from sentpos.digests import digest
 from sentpos.errors import DatabaseError, QueryError
 from sentpos.progress import log
-from sentpos.queries.engine import runner, sets
+from sentpos.queries.engine import planning, sets
 from sentpos.queries.engine.catalog import Catalog, automatic_methods
 from sentpos.schema import writer
 from sentpos.schema.ddl import literal
@@ -49,7 +49,7 @@ def align(
     query = "select aligner, aligner_hash from _store.link_methods where method = ?"
     earlier, earlier_hash = connection.execute(query, [name]).fetchone() or (None, None)
     wanted = method if version else name if replace else earlier
-    plan = runner.plan(connection, Catalog(), runner.Request(wanted or name))
+    plan = planning.plan(connection, Catalog(), planning.Request(wanted or name))
     label, sql_hash = plan.query.label, digest(plan.statement.bound())
     if earlier not in {None, label} and not replace:
         raise DatabaseError(

@@ -105,7 +105,7 @@ SUMMARY_COPY = ("summary", "summary_text")
 IN_SOURCE = re.compile(r"(source|document)_(start|end|position|sentence)")
 PLACE_WORDS = set(
     "start starts begin end ends offset offsets span spans sent sentence sentences position "
-    "quote text".split()
+    "quote text claim claims segment token".split()
 )
 
 # Words in the names of files and folders.

@@ -146,5 +146,6 @@ def refuse_unnamed_systems(connection: Connection, splitter: Splitter) -> None:
             if tells:
                 raise InputError(
                     f"the summaries of each source differ in {name}. Pass --system-field "
-                    f"{shlex.quote(name)} for a set of each value, or {one_set}."
+                    f"{shlex.quote(name)} for a set of each value, or {one_set}. If another field "
+                    f"names the sets, pass that one, and {name} stays a field of the summaries."
                 )

@@ -36,7 +36,7 @@ class Look(NamedTuple):
     title: str = ""
     legend: str = ""
     unit: str = "Mean"
-    note: str = f"Broad pale line: {CHANCE}."
+    notes: Sequence[str] = (f"Broad pale line: {CHANCE}.",)
     deviations: bool = False
     is_apart: bool = False  # a panel for each group, however few
 
@@ -90,7 +90,7 @@ def chart(frame: pl.DataFrame, about: Mapping[str, Any], *, deviations: bool = F
         notes.append("The tail that under 5% of the documents reach is not drawn.")
     # Sets that are compared on different clusters cannot share one baseline.
     is_apart = behind == "baseline" and data["n"].n_unique() > 1 < frame["summary_set"].n_unique()
-    look = Look(x_title, about["purpose"], legend, unit, " ".join(notes), deviations, is_apart)
+    look = Look(x_title, about["purpose"], legend, unit, notes, deviations, is_apart)
     return curve(data.to_dicts(), axis, look)
 
 
@@ -147,7 +147,7 @@ def curve(rows: Sequence[Mapping[str, Any]], axis: str | None, look: Look) -> Ch
     ]
     if len(groups) > MOST_LINES or look.is_apart:
         panels = _panels(base, [band, *behind, line, points], parameters)
-        return _finish(panels, look.title, f"{CURVE_NOTE} Across: {x_title}.", look.note)
+        return _finish(panels, look.title, f"{CURVE_NOTE} Across: {x_title}.", *look.notes)
     counted = x.title(x_title), alt.Y("n:Q", axis=alt.Axis(tickCount=3))
     bar_width = 14 if _scale(axis) == "fraction" or 0 < len(rows) <= 20 else 4
     counts = base.mark_bar(color=GREY, size=bar_width).encode(*counted, tooltip=tooltip)
@@ -167,7 +167,7 @@ def curve(rows: Sequence[Mapping[str, Any]], axis: str | None, look: Look) -> Ch
     upper = alt.layer(*layers).properties(width=WIDTH, height=250)
     both = alt.vconcat(upper, counts.properties(width=WIDTH, height=55), spacing=6)
     both.params = parameters
-    return _finish(both.resolve_scale(x="shared"), look.title, CURVE_NOTE, look.note)
+    return _finish(both.resolve_scale(x="shared"), look.title, CURVE_NOTE, *look.notes)
 
 
 @unchecked

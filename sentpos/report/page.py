@@ -36,8 +36,7 @@ class Content:
     layers: list[Figure]
     explorer: dict[str, Any] = field(default_factory=dict)
     answers: list[tuple[str, str]] = field(default_factory=list)  # to the questions of `compare`
-    spread: Result | None = None  # each set against an even spread
-    comparison: Result | None = None  # and against the first
+    comparisons: list[Result] = field(default_factory=list)
     compared_curves: Figure | None = None
     order_effect: Figure | None = None
     notes: list[str] = field(default_factory=list)

@@ -141,8 +141,8 @@ from _store.audit_sample as drawn
 inner join _store.clusters using (cluster_key)
 order by drawn.draw;
 
--- The clusters that an audit of these sets draws from: of several sets, those that pair two.
-create or replace macro _store.audit_order(seed, sets) as table
+-- The clusters that an audit of these sets draws from: if they are paired, those that have two.
+create or replace macro _store.audit_order(seed, sets, are_paired) as table
     select
         draw,
         cluster_key
@@ -156,7 +156,7 @@ create or replace macro _store.audit_order(seed, sets) as table
         select cluster_key from _store.summaries
         where list_contains(sets, summary_set)
         group by cluster_key
-        having count(distinct summary_set) >= least(len(sets), 2)
+        having count(distinct summary_set) >= least(len(sets), 1 + are_paired::integer)
     ) using (cluster_key);
 
 -- A summary set. The first is the default.

@@ -8,13 +8,15 @@ from sentpos.queries.engine.result import Result
 MOST_WITH_FIGURES = 4  # sets
 
 
-def answers(compared: Result, baseline: str, subject: str = "") -> list[tuple[str, str]]:
+def answers(compared: Result) -> list[tuple[str, str]]:
     """Each question with its answer."""
-    rows = [row for row in compared.records() if row["verdict"]]
+    rows, signature = [row for row in compared.records() if row["verdict"]], compared.signature
+    baseline = "an even spread" if signature.get("even") else signature["summaries"][0]
+    basis = f"({'all sets as one, ' * bool(signature.get('pool'))}{signature['links']} links)"
     return [
-        (f"{subject}Earlier than {baseline}?", _answer(rows, "", ("earlier", "later"))),
+        (f"Earlier than {baseline}? {basis}", _answer(rows, "", ("earlier", "later"))),
         (
-            f"{subject}Lost in the middle, against {baseline}?",
+            f"Lost in the middle, against {baseline}? {basis}",
             _answer(rows, "middle_", ("avoids", "favours")),
         ),
     ]
@@ -25,11 +27,13 @@ def _answer(rows: list[dict[str, Any]], prefix: str, words: tuple[str, str]) -> 
     sets = defaultdict(list)
     for row in rows:
         parts = row["verdict"].split("; ")
-        said = next((part for part in parts if part.startswith((*words, "too few"))), "")
+        said = next(
+            (part for part in parts if part.startswith((*words, "too few", "no cluster"))), ""
+        )
         if (
             not said
             and prefix
-            and row["middle_p"] < 0.05
+            and (row["middle_p"] or 0) < 0.05
             and parts[0].startswith(("earlier", "later"))
         ):
             said = "no clear difference beyond the shift in position"

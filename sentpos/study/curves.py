@@ -13,9 +13,9 @@ from typing import Any, NamedTuple
 from duckdb import DuckDBPyConnection as Connection
 
 from sentpos import progress
-from sentpos.queries.engine import compose, runner, sets
+from sentpos.queries.engine import compose, planning, sets
 from sentpos.queries.engine.catalog import Catalog, axes
-from sentpos.queries.engine.runner import Plan, Request
+from sentpos.queries.engine.planning import Plan, Request
 from sentpos.queries.engine.selection import Selection, Term
 from sentpos.queries.engine.signature import sign
 from sentpos.schema import ddl
@@ -31,16 +31,18 @@ FIRST_AXES = ("absolute", "normalized")
 
 SCORES = """
 create or replace temp table scores (
-    series integer, document_key integer, position integer, policy_score double, chance double
+    series integer, document_key integer, position integer, policy_score double,
+    _chance double, _cluster_chance double
 )
 """
 SCORE = """
-select set_number + $offset, document_key, position, policy_score, _chance from scored_sentences
+select set_number + $offset, document_key, position, policy_score, _chance, _cluster_chance
+from scored_sentences
 """
 # A series plays the part of a summary set. `wanted` lists each series's groupings.
 SCORED = """
 select selected_sentences.*, scores.series as set_number, scores.policy_score,
-    scores.chance as _chance, false as _is_audited
+    _chance, _cluster_chance, false as _is_audited
 from temp.scores
 inner join selected_sentences using (document_key, position)
 where scores.series > {first} and scores.series <= {last}
@@ -87,7 +89,7 @@ class Curves:
         if key not in self._plans:
             by, basis = [grouping] if grouping else [], None if name == policy else policy
             request = Request(name, axis, by, policy=basis)
-            self._plans[key] = runner.plan(self.connection, self.catalog, request, strict=False)
+            self._plans[key] = planning.plan(self.connection, self.catalog, request, strict=False)
         return self._plans[key]
 
     def cite(
@@ -143,7 +145,7 @@ class Curves:
         ]
         for (policy, method), names in progress.each(batches, "Scoring", "policies"):
             request = Request(policy, summaries=names, links=method, parameters={"offset": offset})
-            plan = runner.plan(self.connection, self.catalog, request, SCORE)
+            plan = planning.plan(self.connection, self.catalog, request, SCORE)
             self.connection.execute(f"insert into temp.scores {plan.bind(self.connection)}")
             offset += len(names)
 

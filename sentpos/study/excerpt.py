@@ -50,7 +50,8 @@ select series, _number, round(policy_score, 4)
 from temp.scores inner join temp.sampled using (document_key, position)
 """
 EACH_SENTENCE = """
-select *, 1 as set_number, _number as grp, 0 as policy_score, 0 as _chance, false as _is_audited
+select *, 1 as set_number, _number as grp, 0 as policy_score, 0 as _chance,
+    0 as _cluster_chance, false as _is_audited
 from temp.sampled
 """
 PLACES = """

@@ -39,10 +39,11 @@ def findings(
         for row in rows["aligned-once"]
         if 20 <= row["position"] <= 30 and row["mean"] is not None
     ]
+    mark = " (on automatic links)" * ("corrected" in curves["aligned-once"].signature)
     ours = {
         "Source sentences aligned to the summary": _share(run("share-aligned")),
         "First sentences aligned": _share(run("first-aligned")),
-        "Aligned summary sentences with at most 5 links": f"{few:,} of {linked:,}",
+        "Aligned summary sentences with at most 5 links": f"{few:,} of {linked:,}{mark}",
         "First sentences lead": "position 1 ranks "
         + ", ".join(f"{curve[0]['rank']} on {name}" for name, curve in rows.items()),
         "Position 2 relative to position 1": ", ".join(ratios) or "not measurable",
@@ -51,13 +52,14 @@ def findings(
             "bends".format(**plateau)
             if plateau["plateau_start"]
             else "none: the curve does not clearly fall more than by chance"
-        ),
+        )
+        + mark,
         "Positions 20 to 30": (
             f"the share aligned ranges from {min(r['mean'] for r in tail):.2f} to "
-            f"{max(r['mean'] for r in tail):.2f}, "
-            f"while n falls from {tail[0]['n']:,} to {tail[-1]['n']:,}"
+            f"{max(r['mean'] for r in tail):.2f}, while n falls from {tail[0]['n']:,} to "
+            f"{tail[-1]['n']:,} at position {tail[-1]['position']}"
             if tail
-            else "no document is that long"
+            else "too few documents are that long"
         ),
     }
     if beside_paper:
@@ -75,4 +77,6 @@ def _share(result: Result) -> str:
     interval = (
         f"; 95% interval {row['low']:.1%} to {row['high']:.1%}" if row["low"] is not None else ""
     )
-    return f"{row['mean']:.1%} ({row['total']:,.0f} of {row['n']:,}{interval})"
+    # With several summaries of a document, a sentence counts in part.
+    count = f"{row['total']:,.0f} of " if row["total"].is_integer() else "mean over "
+    return f"{row['mean']:.1%} ({count}{row['n']:,}{interval})"

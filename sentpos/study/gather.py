@@ -13,8 +13,8 @@ from sentpos.output import files
 from sentpos.progress import log
 from sentpos.queries.engine import notes, runner, sets
 from sentpos.queries.engine.catalog import Catalog
+from sentpos.queries.engine.planning import Request
 from sentpos.queries.engine.result import Result
-from sentpos.queries.engine.runner import Request
 from sentpos.report import page
 from sentpos.report.page import Content, Figure
 from sentpos.report.worker import draw
@@ -129,7 +129,9 @@ class Study:
             content.findings = findings.findings(self._run, curves, beside_paper=is_cstnews)
             content.notes += notes.basis(self.connection, best)
             if "corrected" in best.signature:
-                content.notes.append("The explorer and the cluster view are not corrected.")
+                content.notes.append(
+                    "The explorer, and whatever is marked as on automatic links, is not corrected."
+                )
             self._compare(content, sets.of_order(self.connection, shuffled=False))
         if self.connection.execute("from shuffled_summaries limit 1").fetchall():
             self._order_effect(content)
@@ -139,26 +141,36 @@ class Study:
         if len(names) > MOST_COMPARED:
             content.notes.append(f"Only the first {MOST_COMPARED} summary sets are compared here.")
         names = names[:MOST_COMPARED]
+        # An unaudited set would take the correction from the others.
+        audited = [name for name in names if sets.is_audited(self.connection, name)]
+        for some in filter(None, [audited, [name for name in names if name not in audited]]):
+            try:
+                self._tests(content, some, names[0])
+            except QueryError as error:
+                content.notes.append(f"The summary sets are not compared: {error}")
+                if names[0] in some:
+                    self._tests(content, names[:1], names[0])
 
-        def compared(query: str = "compare", **switches: int) -> Result:
+    def _tests(self, content: Content, names: list[str], first: str) -> None:
+        def compared(query: str, names: list[str], **switches: bool) -> Result:
             request = Request(query, summaries=names, parameters=switches)
             return runner.run(self.connection, self.catalog, request)
 
-        try:
-            content.spread = compared(even=1)
-        except QueryError as error:
-            content.notes.append(f"The summary sets are not compared: {error}")
-            names = names[:1]
-            content.spread = compared()
-        content.answers = answers(content.spread, "an even spread")
         # Without a reference, the first set is only one system among the others.
-        if len(names) > 1 and names[0] != "reference":
-            content.answers += answers(compared(pool=1), "an even spread", "All sets as one. ")
-        if len(names) > 1:
-            content.comparison = compared()
-        if content.comparison and names[0] == "reference":
-            content.answers += answers(content.comparison, names[0])
-        content.compared_curves = self._figure("compare-curves", compared("compare-curves"))
+        has_reference, paired = first == "reference", list(dict.fromkeys([first, *names]))
+        tables = [compared("compare", names, even=True)]
+        if len(names) > 1 and not has_reference:
+            tables.append(compared("compare", names, pool=True))
+        if len(paired) > 1:
+            tables.append(compared("compare", paired))
+        content.comparisons += tables
+        for table in tables if has_reference or len(paired) == 2 else tables[:2]:
+            content.answers += answers(table)
+        if not content.compared_curves:
+            curves = compared(
+                "compare-curves", paired if has_reference else names, even=not has_reference
+            )
+            content.compared_curves = self._figure("compare-curves", curves)
 
     def _order_effect(self, content: Content) -> None:
         names = sets.of_order(self.connection, shuffled=True)[:MOST_COMPARED]
@@ -171,7 +183,9 @@ class Study:
             return
         content.order_effect = self._figure("order-effect", result)
         said = (f"{row['summary_set']}: {row['verdict']}." for row in result.records())
-        content.answers.append(("Position or content?", " ".join(said)))
+        content.answers.append(
+            (f"Position or content? ({result.signature['links']} links)", " ".join(said))
+        )
 
     def _explorer(self, connection: Connection) -> dict[str, Any]:
         names = ["aligned-once", "aligned-all", "words"]

@@ -16,8 +16,8 @@ from sentpos.errors import QueryError
 from sentpos.logistic import Floats
 from sentpos.queries.engine import sets
 from sentpos.queries.engine.catalog import Catalog
+from sentpos.queries.engine.planning import DEFAULT_POLICY
 from sentpos.queries.engine.result import Result
-from sentpos.queries.engine.runner import DEFAULT_POLICY
 from sentpos.queries.engine.signature import sign
 from sentpos.schema.metadata import metadata
 from sentpos.summarize import clusters, learning, model, systems

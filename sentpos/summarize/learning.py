@@ -7,7 +7,7 @@ from threadpoolctl import threadpool_limits
 
 from sentpos import progress
 from sentpos.errors import QueryError
-from sentpos.queries.engine import runner
+from sentpos.queries.engine import planning, runner
 from sentpos.queries.engine.catalog import Catalog
 from sentpos.queries.engine.signature import Signature
 from sentpos.schema import writer
@@ -53,7 +53,7 @@ def with_folds(sizes: pl.DataFrame, folds: int | None) -> tuple[pl.DataFrame, st
 def learn_from_all(connection: Connection, catalog: Catalog, settings: Settings) -> Model:
     """One model from all of the database, to apply to other corpora."""
     sizes = clusters.sizes(connection).with_columns(fold=TRAINING_ONLY)
-    request = settings.request(settings.policy or runner.DEFAULT_POLICY)
+    request = settings.request(settings.policy or planning.DEFAULT_POLICY)
     models, _ = learn(connection, catalog, request, sizes, Lexicon.read(connection))
     return models[0]
 
@@ -61,7 +61,7 @@ def learn_from_all(connection: Connection, catalog: Catalog, settings: Settings)
 def learn(
     connection: Connection,
     catalog: Catalog,
-    request: runner.Request,
+    request: planning.Request,
     sizes: pl.DataFrame,
     lexicon: Lexicon,
 ) -> tuple[dict[int, Model], Signature]:

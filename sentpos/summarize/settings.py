@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from sentpos.errors import QueryError
-from sentpos.queries.engine.runner import Request
+from sentpos.queries.engine.planning import Request
 from sentpos.summarize.clusters import Clusters, mean_lengths
 from sentpos.summarize.systems import Budget
 

@@ -23,6 +23,12 @@ from sentpos.schema import features, writer
 from sentpos.schema.metadata import metadata
 from sentpos.text.words import Vocabulary
 
+GIVEN_LINKS = """
+select count(*) from _store.links inner join _store.summaries using (summary_id)
+inner join _store.link_methods using (summary_set, method)
+where summary_set in ? and aligner is null
+"""
+
 
 def add(addition: Addition, options: SummaryOptions) -> None:
     """Store the summaries."""
@@ -38,10 +44,14 @@ def add(addition: Addition, options: SummaryOptions) -> None:
     garbled.summaries([one for group in grouped.values() for one in group], issues)
     names = sorted({summary.set for group in grouped.values() for summary in group})
     taken = [name for name in sets.listed(connection) if name in names]
+    (given,) = connection.execute(GIVEN_LINKS, [taken or [""]]).fetchall()[0]
+    lost = f", of which {given:,} were added by hand or from files" * bool(given)
+    if given and options.replace:
+        log.warning(f"The links of the replaced summaries go with them{lost}. Add those again.")
     if taken and not options.replace:
         raise DatabaseError(
             f"the summary set {taken[0]} already exists. Choose another --name, or pass --replace "
-            "to overwrite it and its links."
+            f"to overwrite it and its links{lost}."
         )
     # Read before a set is forgotten, so that no id comes again and inherits a layer's rows.
     (last,) = connection.execute(

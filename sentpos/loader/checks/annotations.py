@@ -10,7 +10,7 @@ from sentpos.loader.checks.summaries import INSIST
 from sentpos.loader.formats import garbled
 from sentpos.loader.records import Issues
 from sentpos.progress import log
-from sentpos.queries.engine import check, runner
+from sentpos.queries.engine import check, planning, runner
 from sentpos.queries.engine.catalog import Catalog
 from sentpos.schema import ddl
 
@@ -84,7 +84,7 @@ def links(connection: Connection, name: str, issues: Issues, *, lost: int, insis
             "(select summary_id, summary_set, cluster_id from summaries) using (summary_id)"
         ).fetchall()
     }
-    found = runner.run(connection, Catalog(), runner.Request("slipped-links")).records()
+    found = runner.run(connection, Catalog(), planning.Request("slipped-links")).records()
     slips = [
         row for row in found if (row["method"], row["summary_set"], row["cluster_id"]) in covered
     ]

@@ -49,14 +49,18 @@ observed as (
         grp,
         cluster,
         place,
-        sum(own) as value,
-        sum(base) as _chance
+        unnest(['own', 'base']) as line,
+        unnest([sum(own), sum(base)]) as value
     from shares
     group by set_number, grp, cluster_key, cluster, place
 ),
 
-fits as (
-    from moments('observed')
+lines as (
+    select
+        *,
+        min(if(line = 'base', mean, null)) over (partition by set_number, grp, place) as baseline
+    from estimate('observed', maximum := 1)
+    qualify line = 'own'
 )
 
 select
@@ -67,7 +71,7 @@ select
     mean,
     low,
     high,
-    _chance as baseline,
-    * exclude (grp, set_number, place, n, clusters, mean, sd, low, high, _chance)
-from intervals('fits', 1)
+    baseline,
+    * exclude (grp, set_number, place, line, n, clusters, mean, sd, low, high, baseline)
+from lines
 order by grp, set_number, place

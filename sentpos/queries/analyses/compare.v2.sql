@@ -53,7 +53,8 @@ judged as (
         -- Summaries open with early content, so a shorter one lies earlier for that alone.
         shift * ln(m['words'].mean / m['base_words'].mean) > 0.05
         and not coalesce(sign(m['cut_gap'].mean) = shift and m['cut_gap'].p < 0.05, false)
-            as is_length
+            as is_length,
+        sign(m['once_gap'].mean) != shift or m['once_gap'].p >= 0.05 as is_repetition
     from coverage
     left join measured
         on
@@ -72,12 +73,14 @@ select
     if($even = 0 and set_number = 1, null, concat_ws(
         '; ',
         case
+            when m is null then 'no cluster to compare on'
             when m['gap'].p is null then 'too few clusters to tell'
             when shift = 0 and bend = 0 then 'no clear difference'
             when shift != 0
                 then
                     if(shift < 0, 'earlier', 'later')
                     || if(is_length, ', but length may explain it', '')
+                    || if(is_repetition, ', but repetition in the sources may explain it', '')
         end,
         if(
             bend != 0 and (is_apart or shift = 0),
@@ -106,6 +109,8 @@ select
     m['cut_gap'].low as cut_low,
     m['cut_gap'].high as cut_high,
     m['cut_gap'].p as cut_p,
+    m['once_gap'].mean as once_difference,
+    m['once_gap'].p as once_p,
     m['beginning'].mean as beginning_share,
     m['middle'].mean as middle_share,
     rounded(1 - m['beginning'].mean - m['middle'].mean) as end_share,

@@ -5,33 +5,16 @@
 -- policy: aligned-all
 -- links: optional
 -- sets: all
-with scores as (
-    select
-        summary_parts.summary_id,
-        selected_sentences.grp,
-        selected_sentences._part,
-        selected_sentences.position,
-        selected_sentences.document_sentences,
-        part_scores.score::double as score
-    from part_scores
-    inner join summary_parts using (summary_id)
-    inner join selected_sentences using (document_id, position)
-    where
-        part_scores.score > 0
-        and coalesce(part_scores._part = summary_parts._part, true)
-        and summary_parts._part = selected_sentences._part
-),
-
-centres as (
+with centres as (
     select
         summary_id,
         grp,
-        weighted_avg((position - 0.5) / document_sentences, score) as mean_position,
-        weighted_avg(in_third(1, position, document_sentences), score) as beginning,
-        weighted_avg(in_third(2, position, document_sentences), score) as middle,
-        weighted_avg(in_third(3, position, document_sentences), score) as ending,
-        weighted_avg((position <= 3)::integer, score) as lead_share
-    from scores
+        weighted_avg((position - 0.5) / document_sentences, share) as mean_position,
+        weighted_avg(in_third(1, position, document_sentences), share) as beginning,
+        weighted_avg(in_third(2, position, document_sentences), share) as middle,
+        weighted_avg(in_third(3, position, document_sentences), share) as ending,
+        weighted_avg((position <= 3)::integer, share) as lead_share
+    from scored_shares
     group by all
 ),
 

@@ -6,6 +6,6 @@ select
     cluster,
     document_order as place,
     avg(policy_score) as value,
-    min(_chance) as _chance
+    min(_cluster_chance) as _chance
 from placed_sentences
 group by set_number, grp, cluster, document_key, place

@@ -6,20 +6,20 @@ from typing import NamedTuple
 
 from duckdb import DuckDBPyConnection as Connection
 
-from sentpos.errors import QueryError
+from sentpos.schema.metadata import metadata
 
 AUDITED, MANUAL = "audited", "manual"
 FEWEST = 5  # clusters that give an estimate
-ENOUGH = 30  # clusters; extending an audit past these does not undo it as the default
+ENOUGH = 30  # clusters in order, after which a gap or a longer draw undoes nothing
 
 # A draw for other sets leaves gaps in these sets' order, and only what comes before one is random.
 DRAWN = """
 with ordered as (
-    from _store.audit_order((select min(seed) from _store.audit_sample), $sets)
+    from _store.audit_order((select min(seed) from _store.audit_sample), $sets, $are_paired)
     left join _store.audit_sample using (draw, cluster_key)
     qualify bool_and(seed is not null) over (order by draw)
 )
-select draw, cluster_id, bool_and(examined.summary_id is not null)
+select draw, cluster_id, bool_and(examined.summary_id is not null) as is_done
 from ordered
 inner join _store.clusters using (cluster_key)
 inner join _store.summaries using (cluster_key)
@@ -36,35 +36,46 @@ class Audit(NamedTuple):
     done: int = 0  # from the first on, without a gap
     last_draw: int = 0  # of those
     skipped: Sequence[str] = ()
+    first_size: int = ENOUGH  # before the draw was extended
 
     @property
     def is_complete(self) -> bool:
         """Whether it may be the default."""
-        return not self.skipped and self.done >= max(min(self.size, ENOUGH), FEWEST)
+        return not self.skipped and self.done >= max(
+            min(self.size, self.first_size, ENOUGH), FEWEST
+        )
 
-    def insist(self, names: Sequence[str]) -> None:
-        """Refuse a sample that corrects nothing."""
+    @property
+    def fault(self) -> str | None:
+        """Why the sample corrects nothing."""
         if self.skipped:
-            raise QueryError(
-                f"the audit skips {len(self.skipped)} of its clusters "
-                f"({', '.join(self.skipped[:5])}{', ...' * (len(self.skipped) > 5)}), and a "
-                f"chosen sample corrects nothing. Link every {' and '.join(names)} summary of "
-                "those too, and add the file again."
+            some = ", ".join(self.skipped[:5]) + ", ..." * (len(self.skipped) > 5)
+            return (
+                f"the audit skips {len(self.skipped)} of its clusters ({some}), and a chosen "
+                "sample corrects nothing. Link those too, and add the file again"
             )
-        if not self.done:
-            step = "Link its clusters by hand" if self.size else "Draw one with `sentpos audit`"
-            raise QueryError(
-                f"no cluster of {' and '.join(names)} has been audited. {step}, naming every set "
-                "that you need, and add the saved file with `sentpos add links`."
+        if self.done < min(self.size, FEWEST) or not self.done:
+            return (
+                f"the audit has {self.done} clusters of these sets done in order. Draw with "
+                "`sentpos audit`, naming the sets, link the clusters, and add the file with "
+                "`sentpos add links`"
             )
+        return None
 
 
-def progress(connection: Connection, names: Sequence[str]) -> Audit:
+def progress(connection: Connection, names: Sequence[str], *, are_paired: bool = False) -> Audit:
     """The state of these sets' audit."""
     if not connection.execute("from _store.audit_sample limit 1").fetchall():
         return Audit()
-    drawn = connection.execute(DRAWN, {"sets": list(names)}).fetchall()
+    drawn = connection.execute(DRAWN, {"sets": list(names), "are_paired": are_paired}).fetchall()
     done = list(takewhile(lambda row: row[2], drawn))
     last = max((draw for draw, _, is_done in drawn if is_done), default=0)
     skipped = [name for draw, name, is_done in drawn if draw < last and not is_done]
-    return Audit(len(drawn), len(done), done[-1][0] if done else 0, skipped)
+    first_size = int(metadata(connection).get("first_audit", ENOUGH))
+    return Audit(
+        len(drawn),
+        len(done),
+        done[-1][0] if done else 0,
+        skipped * (len(done) < ENOUGH),
+        first_size,
+    )

@@ -2,7 +2,7 @@
 
 from duckdb import DuckDBPyConnection as Connection
 
-from sentpos.queries.engine import runner
+from sentpos.queries.engine import planning, runner
 from sentpos.queries.engine.catalog import Catalog
 from sentpos.queries.engine.result import Result
 from sentpos.queries.engine.signature import sign
@@ -35,7 +35,7 @@ def check(connection: Connection) -> Result:
     for kind, count, examples in connection.execute(ISSUES, [EXAMPLES]).fetchall():
         rows += [(f"load issue: {kind}", "note", count, example) for example in examples]
     for name in FINDINGS:
-        found = runner.run(connection, Catalog(), runner.Request(name)).records()
+        found = runner.run(connection, Catalog(), planning.Request(name)).records()
         details = [describe(name, row) for row in found[:100]]
         rows += [(name, "suspect", len(found), detail) for detail in details] or [
             (name, "ok", 0, "none found")

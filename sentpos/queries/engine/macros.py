@@ -3,7 +3,7 @@
 from duckdb import DuckDBPyConnection as Connection
 
 from sentpos.queries.engine import catalog, compose, selection
-from sentpos.queries.engine.runner import DEFAULT_AXIS
+from sentpos.queries.engine.planning import DEFAULT_AXIS
 from sentpos.schema.ddl import literal
 
 

@@ -4,16 +4,12 @@ from statistics import median_high
 
 from duckdb import DuckDBPyConnection as Connection
 
-from sentpos.queries.engine import runner
+from sentpos.queries.engine import planning, sets
 from sentpos.queries.engine.catalog import Catalog, automatic_methods
+from sentpos.queries.engine.planning import Request
 from sentpos.queries.engine.result import Result
-from sentpos.queries.engine.runner import Request
 
 LINKED = "select sum(linked), sum(sentences), count_if(linked = 0), count(*) from "
-ALIGNER = (
-    "The intervals leave out the aligner's error. `sentpos audit` corrects curves and comparisons "
-    "for it."
-)
 
 
 def basis(connection: Connection, result: Result) -> list[str]:
@@ -27,7 +23,7 @@ def basis(connection: Connection, result: Result) -> list[str]:
             "unlinked", None, (), signature.get("where"), signature["summaries"], method
         )
         body = LINKED + ("selected_summaries" if request.where else "linked_parts")
-        plan = runner.plan(connection, Catalog(), request, body)
+        plan = planning.plan(connection, Catalog(), request, body)
         linked, sentences, empty, size = connection.execute(plan.bind(connection)).fetchall()[0]
         if size:
             notes.append(
@@ -39,23 +35,27 @@ def basis(connection: Connection, result: Result) -> list[str]:
             )
     if "corrected" in signature:
         notes += _audit(result, method)
-    elif method in automatic_methods() and "low" in result.columns:
-        notes.append(ALIGNER)
+    elif method in automatic_methods() and any(name.endswith("low") for name in result.columns):
+        is_begun = any(one.has_audit for one in sets.named(connection, *signature["summaries"]))
+        advice = " `sentpos audit` corrects curves and comparisons for it." * (not is_begun)
+        notes.append(f"The intervals leave out the aligner's error.{advice}")
     return notes
 
 
 def _audit(result: Result, method: str) -> list[str]:
     rows = [row for row in result.records() if row.get("audited") is not None]
     if not rows:
-        return []
+        return [f"{method} links are corrected by the audit."]
     most = max(row["audited"] for row in rows)
-    more = median_high(row["to_halve"] or float("inf") for row in rows if row["audited"] == most)
+    needed = [row["to_halve"] for row in rows if row["audited"] == most and row["to_halve"]]
+    is_grouped = bool(result.about["groups"])
     notes = [
-        f"{method} links are corrected by {most:,} audited clusters. "
+        f"{method} links are corrected by {most:,} audited clusters"
+        + " in the largest group" * is_grouped
         + (
-            f"About {more:,} more would halve the interval."
-            if more < float("inf")
-            else "No larger audit of this corpus would halve the interval."
+            f". About {median_high(needed):,} more{' there' * is_grouped} would halve the interval."
+            if needed
+            else ". No larger audit of this corpus would halve the interval."
         )
     ]
     if thin := sum(row["low"] is None for row in rows):

@@ -116,8 +116,14 @@ class Selection:
     def is_unknown_of(self, connection: Connection, summary_set: str) -> bool:
         """Whether a set has no value for any of the summary columns that are named."""
         named = {c for t in self.on_summaries for c in parse(connection, _select(t)).columns}
-        columns = [c for c in ddl.column_types(connection, SUMMARIES) if c.lower() in named]
-        known = " or ".join(f"{ddl.quote(column)} is not null" for column in columns) or "true"
+        tests = [
+            f"list_count({ddl.quote(name)}) > 0"
+            if kind[-1] == "]"
+            else f"{ddl.quote(name)} notnull"
+            for name, kind in ddl.column_types(connection, SUMMARIES).items()
+            if name.lower() in named
+        ]
+        known = " or ".join(tests) or "true"
         query = f"select 1 from {SUMMARIES} where summary_set = ? and ({known}) limit 1"
         return not connection.execute(query, [summary_set]).fetchall()
 

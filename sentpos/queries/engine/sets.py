@@ -15,6 +15,10 @@ from sentpos.queries.engine.audit import AUDITED, MANUAL
 from sentpos.queries.engine.catalog import automatic_methods
 from sentpos.schema.ddl import Expression
 
+# SQL that finds the defaults when it is run, for a query that may meet another database.
+DEFAULT_SETS = Expression("_store.chosen_sets(null)")
+DEFAULT_METHOD = Expression("_store.chosen_method(getvariable('summaries'), null)")
+
 
 class SummarySet(NamedTuple):
     """A row of the view `summary_sets`."""
@@ -23,6 +27,11 @@ class SummarySet(NamedTuple):
     size: int
     methods: list[str]
     examined: list[int]
+
+    @property
+    def has_audit(self) -> bool:
+        """Whether its manual links are an audit's, which the view lists after the others."""
+        return MANUAL in self.methods[1:]
 
     def is_covered(self, method: str) -> bool:
         """Whether a method has examined every summary."""
@@ -66,37 +75,40 @@ def aligners(connection: Connection) -> dict[str | None, str]:
 
 
 def choose(
-    connection: Connection, names: Sequence[str], links: str | None, *, can_correct: bool
+    connection: Connection,
+    names: Sequence[str],
+    links: str | None,
+    *,
+    can_correct: bool,
+    are_paired: bool,
 ) -> tuple[str, int]:
     """A method that has examined all of these sets, and the last draw of the audit that corrects
     it, or 0."""
     chosen = named(connection, *names)
-    common = common_methods(chosen)
     name, _, corrected = (links or "").partition(":")
-    if name == AUDITED and links not in common:
-        if not can_correct:
-            raise QueryError("an audit cannot correct this query. Choose other --links.")
-        state = audit.progress(connection, names)
-        state.insist(names)
+    is_asked = name == AUDITED and links not in common_methods(chosen)
+    if is_asked and not can_correct:
+        raise QueryError("an audit cannot correct this query. Choose other --links.")
+    if not is_asked and (links or not can_correct or not any(s.has_audit for s in chosen)):
+        return _method(chosen, links), 0
+    state = audit.progress(connection, names, are_paired=are_paired)
+    lacking = ", ".join(one.name for one in chosen if MANUAL not in one.methods)
+    fault = (
+        f"no cluster of {lacking} has been audited. See `sentpos audit`" if lacking else state.fault
+    )
+    if is_asked and fault:
+        raise QueryError(f"{fault}.")
+    if is_asked or (state.is_complete and not fault):
         return _corrected(chosen, corrected), state.last_draw
-    method = _method(chosen, links)
-    if links or method == MANUAL or MANUAL not in common:
-        return method, 0
-    state = audit.progress(connection, names)
-    if state.is_complete and can_correct:
-        return _corrected(chosen, method), state.last_draw
-    if can_correct:
-        log.warning(
-            f"The audit has only {state.done} clusters done in order ({state.size} are drawn), so "
-            f"this uses {method} links alone."
-        )
+    fault = fault or f"the audit has only {state.done} of its {state.size} clusters done"
+    method = _method(chosen, None)
+    log.warning(f"This uses {method} links uncorrected, as {fault}.")
     return method, 0
 
 
-def deferred(names: Sequence[str], links: str | None) -> tuple[Sequence[str], str]:
-    """The sets and the method, with SQL that finds the defaults when it is run."""
-    method = links or Expression("_store.chosen_method(getvariable('summaries'), null)")
-    return list(names) or Expression("_store.chosen_sets(null)"), method
+def is_audited(connection: Connection, name: str) -> bool:
+    """Whether a set's own results are corrected by default."""
+    return named(connection, name)[0].has_audit and audit.progress(connection, [name]).is_complete
 
 
 def _corrected(chosen: Sequence[SummarySet], links: str) -> str:

@@ -27,14 +27,17 @@ lengths as (
     group by all
 ),
 
--- A summary sentence is kept if its midpoint comes before the cut.
+-- A summary sentence is kept by a cut if its midpoint comes before it.
 linked as (
     select
-        summary_parts.set_number,
+        if($pool = 1, 1, summary_parts.set_number) as set_number,
         selected_sentences.grp,
         summary_parts.cluster_key,
-        midpoints.midpoint,
-        (part_links.position - 0.5) / selected_sentences.document_sentences as place
+        summary_id,
+        summary_position,
+        if(summary_position = 1, 0, midpoints.midpoint) as midpoint,
+        count(*) as links,
+        avg((part_links.position - 0.5) / selected_sentences.document_sentences) as place
     from part_links
     inner join summary_parts using (summary_id, _part)
     inner join selected_sentences
@@ -46,11 +49,11 @@ linked as (
         select
             summary_id,
             position as summary_position,
-            if(position = 1, 0, sum(len(words)) over so_far - len(words) / 2) as midpoint
+            sum(len(words)) over so_far - len(words) / 2 as midpoint
         from _store.summary_sentences
         window so_far as (partition by summary_id order by position)
     ) as midpoints using (summary_id, summary_position)
-    where $even = 0
+    group by all
 ),
 
 paired as (
@@ -70,25 +73,38 @@ paired as (
             and centres.grp is not distinct from theirs.grp
 ),
 
-cut as (
+-- Against another set, both are cut to one length. Against an even spread, each summary sentence
+-- counts once: what the sources repeat has several links, even if it was picked at random.
+by_summary as (
     select
         members.set_number,
         members.grp,
         members.cluster_key,
-        avg(linked.place) filter (where linked.set_number > 1)
-        - avg(linked.place) filter (where linked.set_number = 1) as gap
+        members.member,
+        weighted_avg(linked.place, if($even = 1, 1, linked.links)) as centre
     from (
         select
             *,
-            unnest([1, set_number]) as member
+            unnest(if($even = 1, [set_number], [1, set_number])) as member
         from paired
-        where set_number > 1
+        where set_number > 1 or $even = 1
     ) as members
     inner join linked
         on
             members.member = linked.set_number and members.cluster_key = linked.cluster_key
             and members.grp is not distinct from linked.grp
-    where linked.midpoint <= least(members.words, members.base_words)
+    where $even = 1 or linked.midpoint <= least(members.words, members.base_words)
+    group by members.set_number, members.grp, members.cluster_key, members.member, linked.summary_id
+),
+
+checks as (
+    select
+        set_number,
+        grp,
+        cluster_key,
+        avg(centre) filter (where member = set_number) as own,
+        avg(centre) filter (where member != set_number) as base
+    from by_summary
     group by all
 )
 
@@ -106,7 +122,8 @@ select
     paired.middle,
     round(paired.centre - paired.base_centre, 12) as gap,
     round(paired.middle - paired.base_middle, 12) as middle_gap,
-    round(cut.gap, 12) as cut_gap,
+    round(checks.own - checks.base, 12) as cut_gap,
+    if($even = 1, round(checks.own - paired.base_centre, 12), null) as once_gap,
     -- Below 0 if the middle keeps less of the baseline's share than that third does.
     round(paired.middle * paired.base_beginning - paired.beginning * paired.base_middle, 12)
         as below_beginning,
@@ -115,7 +132,7 @@ select
         12
     ) as below_end
 from paired
-left join cut
+left join checks
     on
-        paired.set_number = cut.set_number and paired.cluster_key = cut.cluster_key
-        and paired.grp is not distinct from cut.grp
+        paired.set_number = checks.set_number and paired.cluster_key = checks.cluster_key
+        and paired.grp is not distinct from checks.grp

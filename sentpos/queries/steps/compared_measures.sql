@@ -11,7 +11,7 @@ with observed as (
     from compared_clusters
     unpivot (value for measure in (  -- noqa: PRS
         words, base_words, lead_share, first_lead_share, centre, beginning, middle, gap,
-        middle_gap, cut_gap, below_beginning, below_end
+        middle_gap, cut_gap, once_gap, below_beginning, below_end
     ))
     where $even = 1 or set_number > 1 or not regexp_matches(measure, 'gap|below')
 ),

@@ -1,6 +1,7 @@
 -- Each selected sentence once per summary set, with its mean score over the set's summaries of
 -- its document. No row from the policy means 0; a null score means not measured. _chance is the
--- mean score of the whole document, which is what picking at random in it would give.
+-- mean score of the whole document, which is what picking at random in it would give, and
+-- _cluster_chance that of its cluster.
 with summarized as (
     select
         summary_parts.* exclude (document_key),
@@ -46,11 +47,13 @@ coverage as (
         summarized.cluster_key,
         summarized._is_audited,
         count(*) as summary_count,
-        coalesce(min(document_totals.total), 0) / summary_count
-        / min(summarized.document_sentences - coalesce(document_totals.unmeasured, 0)) as chance
+        coalesce(min(document_totals.total), 0) / summary_count as mass,
+        min(summarized.document_sentences - coalesce(document_totals.unmeasured, 0)) as size,
+        sum(mass) over cluster / sum(size) over cluster as cluster_chance
     from summarized
     left join document_totals using (set_number, _part, document_key)
     group by set_number, _part, document_key, summarized.cluster_key, summarized._is_audited
+    window cluster as (partition by set_number, _part, summarized.cluster_key)
 )
 
 select
@@ -60,7 +63,8 @@ select
         when not isfinite(totals.total) then error('the policy gave a score that is not finite')
         else coalesce(totals.total, 0) / coverage.summary_count
     end as policy_score,
-    coverage.chance as _chance,
+    coverage.mass / coverage.size as _chance,
+    coverage.cluster_chance as _cluster_chance,
     coverage._is_audited
 from selected_sentences
 inner join coverage using (document_key, _part)

@@ -28,7 +28,7 @@ select
     scored_sentences.position,
     scored_sentences.paragraph,
     scored_sentences.policy_score,
-    scored_sentences._chance,
+    scored_sentences._cluster_chance as _chance,
     places.order_key,
     places.unit,
     places.size,

@@ -1,5 +1,7 @@
 """Read a layer of summary sentences, spans or whole summaries."""
 
+import re
+
 from sentpos.errors import InputError
 from sentpos.loader import columns, names
 from sentpos.loader.add import Addition, keys
@@ -20,6 +22,7 @@ IDS = ["document_id", "cluster_id", "document_order"]
 NAMING = ["summary_id", "summary_set", "summary_number"]
 PLACES = ["summary_position", "summary_start", "summary_end", "position", "start", "end"]
 MOST_MISFITS = 0.05  # share of the rows; most spans fit a wrong summary too
+LISTED = re.compile(r"\s*\[\s*([\[{\d]|true|false)", re.I)
 FEWEST_MISFITS = 3  # rows; fewer may be slips of the annotator's
 
 
@@ -57,11 +60,12 @@ class SummaryLayer(Layer):
                     return kind, prefix
         # A place under a name that we do not know would otherwise spread over the whole summary.
         for field in () if self.options.insist else self.table.table.names:
-            if names.PLACE_WORDS & {*names.words_of(field)}:
+            values = [row.get(field) for row in self.table.table.sample]
+            if names.PLACE_WORDS & {*names.words_of(field)} or any(map(_lists_places, values)):
                 raise InputError(
                     f"{self.file.name} would label whole summaries, but {field} seems to name a "
-                    "part of one. Give summary_position, or summary_start and summary_end, or "
-                    "pass --insist to label every sentence."
+                    "part of one. Give a row for each, with summary_position, or summary_start "
+                    "and summary_end, or pass --insist to label every sentence."
                 )
         return "whole", ""
 
@@ -137,6 +141,15 @@ class SummaryLayer(Layer):
             f"{self.file.name} names {len(self.named):,} of the {size:,} summaries of "
             f"{listed(self.sets)}. {name}_rows is 0 in every sentence there without a row{others}."
         )
+
+
+def _lists_places(value: object) -> bool:
+    """Whether a cell looks like a list of spans, or of a label for each sentence."""
+    if isinstance(value, str):  # as a CSV file holds it
+        return bool(LISTED.match(value))
+    return isinstance(value, list) and any(
+        not isinstance(item, str) or value.count(item) > 1 for item in value
+    )
 
 
 def _misfit(row: Row, text: texts.Text, at: list[int]) -> str | None:

@@ -61,7 +61,7 @@ def is_summaries(addition: Addition, index: Keys, options: LayerOptions) -> bool
     if (verdict := _by_quotes(table, [mark for mark in marks if mark.quote])) is not None:
         return verdict
     by_places = _by_counts if "position" in given else _by_lengths
-    if reason := _by_names(table, known, marks) or by_places(marks):
+    if reason := _by_names(table, known, marks) or by_places(marks) or _by_records(table, index):
         raise _doubt(table, reason)
     return False
 
@@ -137,6 +137,20 @@ def _by_names(table: KeyedTable, known: keys.Index[str], marks: list[Mark]) -> s
         is_set = any(known.get(as_text(row.get(field))) for row in table.table.sample)
         if field in NAMING or is_set or spans_fit:
             return f"it has the field {field}"
+    return None
+
+
+def _by_records(table: KeyedTable, index: Keys) -> str | None:
+    """Why the ids seem to be those of summaries, in a corpus that came with a row for each."""
+    ids: dict[int, set[str | None]] = defaultdict(set)
+    for _, where, row in table.rows(Issues()) if index.records else ():
+        with suppress(UnmatchedError, InputError):
+            name = as_text(row.get("document_id") or row.get("cluster_id"))
+            ids[index.document(row, where).key].add(name)
+    if any(len(given) > 1 for given in ids.values()):
+        return (
+            "it names one source by the ids of several records, each of which has its own summary"
+        )
     return None
 
 

@@ -87,7 +87,7 @@ def add(addition: Addition, options: LinkOptions) -> None:
             f"{issues.rows[-1][3]}."
         )
     if options.complete:
-        staging.complete(connection)
+        staging.complete(connection, insist=options.insist)
     count = staging.store(connection, replace=options.replace, may_repeat=False)
     annotations.links(connection, file.name, issues, lost=len(lost), insist=options.insist)
     if denied := len(frame) - frame["is_link"].sum():

@@ -8,6 +8,7 @@ from duckdb import DuckDBPyConnection as Connection
 from sentpos.errors import DatabaseError, InputError
 from sentpos.loader.add import keys
 from sentpos.progress import log
+from sentpos.queries.engine.audit import AUDITED
 from sentpos.queries.engine.catalog import automatic_methods
 from sentpos.schema import writer
 
@@ -26,6 +27,13 @@ inner join _store.sentences as source using (document_key)
 where staged.is_link and {summary_side} and {source_side}
 """
 DRAWN = "select summary_id from _store.summaries semi join _store.audit_sample using (cluster_key)"
+NAMED = f"""
+select count_if(summary_id in ({DRAWN})), count(*), (
+    select count(*) from _store.summaries
+    semi join (from _store.summaries semi join staged using (summary_id)) using (summary_set)
+)
+from (select distinct summary_id from staged)
+"""
 COMPLETE = """
 create or replace temp table covered as
 select method, summaries.summary_id
@@ -51,6 +59,8 @@ def resolve(connection: Connection, rows: list[list[Any]], spans: dict[str, bool
     methods = {name.partition("@")[0] for name in frame["method"].unique()}
     if taken := methods & {*automatic_methods()}:
         raise InputError(f"the method {min(taken)} is `align`'s own. Choose another --method.")
+    if any(name.partition(":")[0] == AUDITED for name in methods):
+        raise InputError(f"--links {AUDITED} means a corrected result. Choose another --method.")
     writer.stage(connection, "staged", frame.with_row_index("row"))
     connection.execute(
         RESOLVE.format(
@@ -64,9 +74,16 @@ def resolve(connection: Connection, rows: list[list[Any]], spans: dict[str, bool
     return frame
 
 
-def complete(connection: Connection) -> None:
+def complete(connection: Connection, *, insist: bool) -> None:
     """Cover the whole of each set, or only its drawn clusters if the file keeps to those."""
-    is_audit = not connection.execute(f"from staged where summary_id not in ({DRAWN})").fetchone()
+    drawn, named, size = connection.execute(NAMED).fetchall()[0]
+    is_audit = drawn == named
+    if not (is_audit or insist) and named < 2 * drawn and 2 * named < size:
+        raise InputError(
+            f"the file names {drawn:,} summaries of the audit and {named - drawn:,} others, so "
+            f"--complete would say that the remaining {size - named:,} have no links. Leave out "
+            "the clusters that were not drawn, or pass --insist."
+        )
     connection.execute(COMPLETE.format(scope=f"summary_id in ({DRAWN})" if is_audit else "true"))
     if is_audit:
         (size,) = connection.execute("select count(*) from _store.audit_sample").fetchall()[0]
