@@ -423,3 +423,20 @@ def test_an_impossible_score_is_an_error(score, message, sample, write):
     )
     with pytest.raises(QueryError, match=message):
         sample.run(policy)
+
+
+def test_best_link_counts_each_summary_sentence_once(load):
+    corpus = load(
+        [
+            {
+                "id": "a",
+                "text": "Rain fell. Banks shut. Dogs barked.",
+                "summary": "Rain fell. Banks shut.",
+            }
+        ]
+    )
+    links = [(1, 1, 0.9), (1, 2, 0.4), (2, 2, 0.5), (2, 3, 0.5)]
+    corpus.add_links(
+        [{"id": "a", "summary_position": s, "position": p, "score": x} for s, p, x in links]
+    )
+    assert corpus.run("best-link@1")["mean"].to_list() == [1, 0.5, 0.5]

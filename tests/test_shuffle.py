@@ -148,7 +148,10 @@ def test_shuffled_sets_stay_out_unless_asked(news):
 
 def test_the_report_has_a_section(news, visit, tmp_path):
     with visit(news[0].report(tmp_path / "r.html")) as page:
-        assert "mixture: follows both position and content" in page.locator("#answers").inner_text()
+        assert (
+            "mixture: follows both position and content (shown position -0.2"
+            in page.locator("#answers").inner_text()
+        )
         assert (
             "ends (sentences): follows position" in page.locator("#order .picture").text_content()
         )
@@ -253,3 +256,56 @@ def test_outputs_that_lost_their_order_are_refused(own, sample, write, tmp_path)
     for copy in copies:
         write(f"out/mine/{copy['id']}.txt", copy["text"][:150])
     assert one(own.add_summaries(tmp_path / "out"), "select count(*) from shuffled_summaries") == 24
+
+
+def test_repeated_news_neither_hides_position_nor_passes_for_content(data, load, tmp_path):
+    corpus, rng = load(data / "cstnews.zip", layers=False), random.Random(0)
+    texts = "select order_id, list(text order by shown) from shuffle_orders join sentences using (document_id, position) group by 1 order by 1"
+    for unit in ("sentence", "document"):
+        corpus.shuffle(tmp_path / "s.jsonl", unit=unit, copies=4)
+    outputs = [
+        {"id": name, "system": system, "summary": picks}
+        for name, text in corpus.sql(texts).rows()
+        for system, picks in (("lead", text[:3]), ("any", rng.sample(text, 3)))
+    ]
+    table = corpus.add_summaries(outputs, summary_list="sentences").align().run("order-effect")
+    assert dict(table.select("summary_set", "verdict").rows()) == {
+        f"{system}-{unit}": verdict
+        for system, verdict in (("lead", "follows position"), ("any", "no clear effect"))
+        for unit in ("sentence", "document")
+    }
+
+
+def test_long_units_do_not_pass_for_content(load, tmp_path):
+    rng = random.Random(0)
+    records = [
+        {"documents": [[nonsense(rng) for _ in range(n)] for n in (20, 10, 5)]} for _ in range(60)
+    ]
+    corpus = load(records, language="en", summaries=False)
+    systems = {
+        "any": lambda copy: rng.sample(split(copy["text"]), 3),
+        "centre": lambda copy: split(copy["text"])[17:18],
+    }
+    run_systems(
+        corpus, read(corpus.shuffle(tmp_path / "s.jsonl", unit="document", copies=3)), systems
+    )
+    assert not any("content" in verdict for verdict in corpus.run("order-effect")["verdict"])
+    for call in (corpus.compare, lambda: corpus.run("words"), lambda: corpus.evaluate("lead")):
+        with pytest.raises(QueryError, match="every set is of shuffled copies"):
+            call()
+    assert "Every set is of shuffled copies" in corpus.report(tmp_path / "r.html").read_text()
+
+
+def test_a_rows_text_must_be_that_of_its_copy(own, tmp_path, caplog):
+    first, second, *_ = read(own.shuffle(tmp_path / "s.jsonl"))
+    output = {"text": second["text"], "summary": second["text"][:99]}
+    for name in ({"id": first["id"]}, {"cluster_id": first["cluster_id"]}):
+        with pytest.raises(InputError, match=f"text is that of the shuffled copy {second['id']}"):
+            own.add_summaries([name | output], name="x")
+    own.add_summaries([{"custom_id": f"request-{second['id']}"} | output], name="x")
+    assert "x has no summary of 1 of its clusters' copies" in caplog.text
+    own.align().add_summaries([{"id": "C1", "summary": "The river rose."}], name="x")
+    assert own.sql("select summary_set, methods from summary_sets").rows()[1:] == [
+        ("x", []),
+        ("x-shuffled", ["auto"]),
+    ]

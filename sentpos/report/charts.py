@@ -268,7 +268,9 @@ def _forest(data: pl.DataFrame, title: str, unit: str, *, has_groups: bool) -> C
         rules = base.mark_rule(color=BLUE, strokeWidth=1.5)
         points = base.mark_point(filled=True, opacity=1, size=55, color=BLUE)
         panel = alt.layer(
-            rules.encode(alt.X("low:Q", title=x_title), alt.X2("high:Q")),
+            rules.encode(
+                alt.X("low:Q", title=x_title, axis=alt.Axis(tickCount=6)), alt.X2("high:Q")
+            ),
             points.encode(alt.X("mean:Q", title=x_title), tooltip=_tooltip("label:N")),
             alt.Chart(alt.InlineData(values=[{}])).mark_rule(color=GREY).encode(x=alt.datum(0)),
         )

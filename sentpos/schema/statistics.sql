@@ -201,6 +201,19 @@ bin_overlap(3 * place - 3, 3 * place, third, sentences) / 3;
 create or replace macro moved_piece(unit, place, paragraph) as
 case unit when 'sentence' then place when 'paragraph' then paragraph end;
 
+-- The part of the variance in units' shares that lies between units, and not between one unit's
+-- copies: from the sums of their variances and of their mean squares. Equal shares show nothing.
+create or replace macro agreement(spread, squares, units) as
+round(if(squares - 1 / units > 1e-12, 1 - spread / (squares - 1 / units), 0 * spread), 9);
+
+-- Of two tests of one effect, the one that shows less. Opposite signs show nothing.
+create or replace macro weaker(one, other) as
+{
+    'mean': if(abs(one.mean) <= abs(other.mean), one.mean, other.mean),
+    'low': least(one.low, other.low), 'high': greatest(one.high, other.high),
+    'p': if(one.mean * other.mean < 0, 1, greatest(one.p, other.p))
+};
+
 -- A band of sentence positions, named so that the bands sort in order.
 create or replace macro position_band(place) as
 case when place = 1 then '1' when place <= 3 then '2-3' when place <= 7 then '4-7' else '8+' end;

@@ -73,7 +73,7 @@ parted as (
         when $unit != 'sentence' and lead(document_key) over copy != document_key then e'\n\n'
         when $unit != 'sentence' and lead(paragraph) over copy != paragraph
             then if($unit = 'paragraph', e'\n\n', e'\n')
-        else if(regexp_matches(text, '\pP$'), ' ', e'\n')
+        else if(regexp_matches(text, '[.!?…。！？]["''”’»)]*$'), ' ', e'\n')
     end as text
     from shown inner join _store.sentences using (cluster_key, document_key, position)
     where {WITHIN} window copy as (partition by row order by slot)

@@ -1,5 +1,6 @@
 """Run the study's queries, and write the report and the figures."""
 
+from collections.abc import Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor, wait
 from dataclasses import dataclass, replace
 from operator import itemgetter
@@ -42,6 +43,10 @@ LAYER_ANALYSES = {
     "aspect-positions": "aspects",
     "link-types": "alignment",
 }
+ORDER_ANSWER = (
+    "{summary_set}: {verdict} (shown position {shown_effect:+.2f}, shown middle "
+    "{shown_middle_effect:+.2f}, original position {original_effect:+.2f})."
+)
 MOST_COMPARED = 40  # sets
 
 
@@ -54,10 +59,12 @@ class Study:
     drawing: Executor
     with_text: bool
     folder: Path | None  # for the paper's figures and their data
+    default: Sequence[str] = ()  # the set to show, where none is the default
 
     def write(self, path: Path) -> None:
         """Write the page, and the figures if there is a folder for them."""
-        sets.named(self.connection)
+        first = sets.named(self.connection)[0].name
+        self.default = () if sets.of_order(self.connection, shuffled=False) else [first]
         (size,) = self.connection.execute("select count(*) from _store.sentences").fetchall()[0]
         # Planning a query takes one core, so the explorer's are run beside the others. In a large
         # corpus they would only compete for memory.
@@ -80,7 +87,9 @@ class Study:
             log.info("%s %s", question, answer)
 
     def _run(self, name: str, axis: str | None = None) -> Result:
-        return runner.run(self.connection, self.catalog, Request(name, axis))
+        return runner.run(
+            self.connection, self.catalog, Request(name, axis, summaries=self.default)
+        )
 
     def _figure(self, name: str, result: Result) -> Figure:
         rows, is_papers = list(result.rows), name in FIGURES
@@ -119,13 +128,18 @@ class Study:
             has_text=self.with_text,
             figures=figures,
             layers=[self._figure(name, self._run(name)) for name in analyses if has_links],
-            statistics=self._run("corpus-statistics"),
+            statistics=runner.run(self.connection, self.catalog, Request("corpus-statistics")),
             ranked=replace(
                 best, rows=sorted(best.rows, key=itemgetter(best.columns.index("rank")))
             ),
             findings=[],
         )
-        if has_links:
+        if self.default:
+            content.notes.append(
+                f"Every set is of shuffled copies. The figures are {self.default[0]}'s, by the "
+                "sentences' original positions."
+            )
+        elif has_links:
             content.findings = findings.findings(self._run, curves, beside_paper=is_cstnews)
             content.notes += notes.basis(self.connection, best)
             if "corrected" in best.signature:
@@ -182,7 +196,7 @@ class Study:
             content.notes.append(f"The shuffled sets are not tested: {error}")
             return
         content.order_effect = self._figure("order-effect", result)
-        said = (f"{row['summary_set']}: {row['verdict']}." for row in result.records())
+        said = (ORDER_ANSWER.format(**row) for row in result.records() if row["n"])
         content.answers.append(
             (f"Position or content? ({result.signature['links']} links)", " ".join(said))
         )

@@ -72,9 +72,8 @@ class Extractor:
         }
         self.reference_set = None
         if scoring or "oracle" in names or settings.length == Length():
-            self.reference_set = sets.named(connection, settings.against or settings.summaries)[
-                0
-            ].name
+            name = settings.against or settings.summaries or sets.defaults(connection)[0]
+            self.reference_set = sets.named(connection, name)[0].name
         self.signature |= {
             "references": self.reference_set,
             "seed": settings.seed if "random" in names else None,

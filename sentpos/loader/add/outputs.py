@@ -36,6 +36,7 @@ class Outputs:
         self.addition, self.keys, self.options, self.plan = addition, keys, options, Plan()
         self.records = int(metadata(addition.connection)["records"])
         self.copies = Copies(addition.connection)
+        self.orders = shuffled.Orders(addition.connection, keys)
 
     def readers(self) -> list[Iterator[Found]]:
         """Make the plan. A table among others that holds no summaries is passed over."""
@@ -241,9 +242,9 @@ class Outputs:
 
     def _fits(self, key: Key, source: Field, row: Row, place: str, misses: int) -> bool:
         """Whether a row's copy of its source is the one that it names. Another's is refused."""
-        if shuffled.is_copy(key[0]):  # its text opens anywhere
-            return True
         text, (cluster, document) = text_of(source.get(row)), self.keys.named(*key)
+        if not self.options.insist:
+            self.orders.check_text(*key, text, place)
         named = list(filter(None, [cluster, document and document.cluster_key]))
         if not text or not named or any(self.copies.is_source(text, one) for one in named):
             return True

@@ -6,7 +6,7 @@ from itertools import chain, islice
 from duckdb import DuckDBPyConnection as Connection
 
 from sentpos.errors import DatabaseError, InputError
-from sentpos.loader.add import Addition, shuffled
+from sentpos.loader.add import Addition
 from sentpos.loader.add.keys import Found, Keys
 from sentpos.loader.add.outputs import Outputs
 from sentpos.loader.batch import Splitter
@@ -39,7 +39,7 @@ def add(addition: Addition, options: SummaryOptions) -> None:
         outputs.plan.show(pair for one in islice(found, 1) for pair in one.described())
         return
     outputs.plan.show()
-    tied = shuffled.tie(connection, list(found), keys, insist=options.insist)
+    tied = outputs.orders.tie(list(found), insist=options.insist)
     grouped = _by_cluster(tied, keys, options, issues)
     garbled.summaries([one for group in grouped.values() for one in group], issues)
     names = sorted({summary.set for group in grouped.values() for summary in group})

@@ -227,9 +227,8 @@ def _sets(
     """The sets that are named, or else those that the query takes by default."""
     if not strict:
         return list(request.summaries) or sets.DEFAULT_SETS
-    names, takes_all = request.summaries, "sets" in query.header
-    if not names and (by_order or takes_all):
-        names = sets.of_order(connection, shuffled=by_order)[: None if takes_all else 1]
+    names = request.summaries or sets.defaults(connection, shuffled=by_order)
+    names = names if request.summaries or "sets" in query.header else names[:1]
     names = [one.name for one in sets.named(connection, *names)]
     if by_order and (plain := set(names) - set(sets.of_order(connection, shuffled=True))):
         raise QueryError(f"the set {min(plain)} holds no summaries of shuffled copies.")

@@ -76,4 +76,6 @@ def _explain(error: Exception, query: Query, policy: Query | None, needs: list[s
     if needs:
         return QueryError(f"{query.name} needs {needs[0]}.\n{reason}")
     hint = "\nA policy is one select of summary_id, document_id, position and score."
-    return QueryError(f"{query.label} does not run: {reason}{hint if policy else ''}")
+    return QueryError(
+        f"{query.label} does not run: {reason}{hint if policy and not policy.is_ours else ''}"
+    )

@@ -55,12 +55,20 @@ def named(connection: Connection, *names: str | None) -> list[SummarySet]:
 
 
 def of_order(connection: Connection, *, shuffled: bool) -> list[str]:
-    """The sets that summarize shuffled copies, or those of the original order if there are any."""
+    """The sets that summarize shuffled copies, or those of the original order."""
     query = "select distinct summary_set from _store.summaries where order_key is not null"
-    known, copies = list(listed(connection)), {n for (n,) in connection.execute(query).fetchall()}
-    if shuffled and not copies:
+    copies = {name for (name,) in connection.execute(query).fetchall()}
+    return [name for name in listed(connection) if (name in copies) == shuffled]
+
+
+def defaults(connection: Connection, *, shuffled: bool = False) -> list[str]:
+    """Like `of_order`, but there must be one: neither kind stands in for the other."""
+    first = named(connection)[0].name
+    if names := of_order(connection, shuffled=shuffled):
+        return names
+    if shuffled:
         raise QueryError("no set holds summaries of shuffled copies. See `sentpos shuffle`.")
-    return [name for name in known if (name in copies) == shuffled] or known
+    raise QueryError(f"every set is of shuffled copies. To use one, name it: {first}, say.")
 
 
 def common_methods(chosen: Sequence[SummarySet]) -> list[str]:

@@ -1,0 +1,15 @@
+-- kind: policy
+-- purpose: Summary sentences whose best link is to the sentence
+-- citation: after Ravaut, Sun, Chen and Joty 2024, who take each summary sentence's best match
+-- row: a summary sentence's link of the highest score. Links that tie, or have no score, share 1.
+with best as (
+    select * from alignments
+    qualify rank() over (partition by summary_id, summary_position order by score desc) = 1
+)
+
+select
+    summary_id,
+    document_id,
+    position,
+    1 / count(*) over (partition by summary_id, summary_position) as score
+from best
