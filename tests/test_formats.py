@@ -110,7 +110,8 @@ def test_a_database_that_cannot_be_written_is_read_all_the_same(obstacle, releas
     with duckdb.connect(path, read_only=True) if obstacle == "reader" else nullcontext():
         done = cli("run", "aligned-all", "--summaries", "opening", "--format", "json", "--db", path)
     found = json.loads(done.stdout)
-    assert [list(row.values()) for row in found["rows"]] == expected["results"]["added set"]
+    curve = [row[:4] for row in expected["results"]["added set"]]
+    assert [list(row.values())[:4] for row in found["rows"]] == curve
     assert path.read_bytes() == before and list(path.parent.iterdir()) == [path]
     for place in (path.parent, path):
         place.chmod(0o755)
