@@ -115,6 +115,8 @@ def test_a_field_may_have_any_name(load, write, tmp_path):
             text_field="documents",
             summary_field="summary",
         )
+        copies = f"select id, text[:120] as summary from '{corpus.shuffle(tmp_path / 's.jsonl')}'"
+        corpus.add_summaries(corpus.sql(copies), name="shown")
         corpus.add_summaries(opening).add_summaries(opening, replace=True).align()
         corpora.append(corpus.add_links(SAMPLE / "links.csv"))
     plain, named = corpora

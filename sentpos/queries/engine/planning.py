@@ -122,9 +122,10 @@ def plan(
             "Use a policy on links."
         )
     values = _values(request, used, policy)
-    values |= {"axis": axis, "by_order": int(by_order), "links": None}
+    values |= {"axis": axis, "by_order": int(by_order)}
     if {"summaries", "links"} & statement.parameters:
         values["summaries"] = _sets(connection, request, query, by_order=by_order, strict=strict)
+    values["links"] = None  # after the sets, which its default is found from
     is_paired = False
     if "compared_sentences" in statement.steps:
         is_paired = not (values["even"] or values["pool"]) and len(values["summaries"]) > 1
