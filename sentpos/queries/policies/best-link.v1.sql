@@ -1,6 +1,6 @@
 -- kind: policy
 -- purpose: Summary sentences whose best link is to the sentence
--- citation: after Ravaut, Sun, Chen and Joty 2024, who take each summary sentence's best match
+-- citation: none. Position-bias studies take the best match; this is that among the links.
 -- row: a summary sentence's link of the highest score. Links that tie, or have no score, share 1.
 with best as (
     select * from alignments
