@@ -1,6 +1,7 @@
 """Results corrected by an audit. Gold links stand in for the annotator."""
 
 import random
+import re
 import shutil
 
 import duckdb
@@ -11,6 +12,7 @@ from helpers import nonsense
 from scipy import stats
 
 from sentpos import Corpus, DatabaseError, InputError, QueryError
+from sentpos.queries.engine import planning
 from sentpos.schema import writer
 
 SIZE = 150
@@ -308,3 +310,19 @@ def test_what_an_audit_cannot_stand_for_is_refused(audited, biased, write):
     assert link().run(policy).signature["links"] == "auto"
     with pytest.raises(DatabaseError, match="120 were added by hand"):
         corpus.add_summaries([{"id": 1, "summary": "Rain."}], name="vague")
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"by": ["summary_position"], "parameters": {"pool": 1}}, {"by": ["document_class"]}],
+)
+def test_no_step_pairs_one_cluster_with_the_others(options, audited):
+    """A join on `_part` alone would give the same result, in quadratic time."""
+    corpus = audited[1]()
+    with corpus.database.read() as connection:
+        plan = planning.plan(connection, corpus.catalog, planning.Request("compare", **options))
+        profile = connection.execute(f"explain (analyze, format json) {plan.bind(connection)}")
+        sizes = re.findall(
+            r'"(?:operator_cardinality|intermediate_rows)": (\d+)', profile.fetchall()[0][1]
+        )
+    assert 10 * SIZE <= max(map(int, sizes)) < 200 * SIZE

@@ -15,6 +15,8 @@ from sentpos.schema import ddl
 # Steps that several others read are computed once, unless that would keep every column.
 INLINED = {f"{name}_sentences" for name in ("selected", "scored", "placed", "binned", "offset")}
 INLINED |= {"policy_scores", "part_scores"}
+# Inlined, its tables could be joined to a query's others by `_part` alone.
+MATERIALIZED = {"part_links"}
 ESTIMATORS = re.compile(r"\b(estimate|moments)\(")
 
 
@@ -37,7 +39,8 @@ class Statement(NamedTuple):
     def bound(self, value: Callable[[str], str] = lambda name: f"getvariable('{name}')") -> str:
         """The SQL with each parameter replaced, by default with the variable of that name."""
         chain = (
-            f"{name} as {'not materialized ' * (name in INLINED)}(\n{step.bound(value)}\n)"
+            f"{name} as {'not ' * (name in INLINED)}"
+            f"{'materialized ' * (name in INLINED | MATERIALIZED)}(\n{step.bound(value)}\n)"
             for name, step in self.steps.items()
         )
         return "with " + ",\n\n".join(chain) + f"\n\nselect {self.columns} from result"

@@ -21,7 +21,15 @@ CORE = """document_id, position, paragraph, paragraph_sentence, word_count, docu
     document_sentences, cluster_documents, cluster_key, document_key"""
 CHOSEN = f"(select * from {SUMMARIES} semi join chosen_summaries using (summary_id))"
 ONE_PART = "select *, 1 as _part, 0 as _group, false as _is_audited from chosen_summaries"
-PARTS = "(select distinct abs(cluster_key) as cluster_key, _part, _group from summary_parts)"
+# Unnesting keeps this one relation. As a join, DuckDB could match its parts by `_part` alone.
+IN_PARTS = """(
+select * exclude (_parts), unnest(_parts, max_depth := 2)
+from {sources} inner join (
+    select abs(cluster_key) as cluster_key,
+        list(distinct {{'_part': _part, '_group': _group}}) as _parts
+    from summary_parts group by all
+) using (cluster_key)
+)"""
 WHOLE_FIRST = f"""
 with selected as ({{selected}})
 from selected
@@ -86,7 +94,7 @@ class Selection:
         )
         steps = {"selected_summary_sentences": selected}
         if self.on_summaries or in_parts:
-            rows = f"{sources} inner join {PARTS} using (cluster_key)"
+            rows = IN_PARTS.format(sources=sources)
         else:
             rows, steps["summary_parts"] = f"(select *, 1 as _part from {sources})", ONE_PART
         visible = columns if columns == "*" else f"{columns}, _part"

@@ -30,16 +30,15 @@ lengths as (
 -- A summary sentence is kept by a cut if its midpoint comes before it.
 linked as (
     select
-        if($pool = 1, 1, summary_parts.set_number) as set_number,
+        if($pool = 1, 1, part_links.set_number) as set_number,
         selected_sentences.grp,
-        summary_parts.cluster_key,
+        part_links.cluster_key,
         summary_id,
         summary_position,
         if(summary_position = 1, 0, midpoints.midpoint) as midpoint,
         count(*) as links,
         avg((part_links.position - 0.5) / selected_sentences.document_sentences) as place
     from part_links
-    inner join summary_parts using (summary_id, _part)
     inner join selected_sentences
         on
             part_links.document_key = selected_sentences.document_key

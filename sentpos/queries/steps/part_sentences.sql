@@ -2,6 +2,8 @@
 select
     summary_parts.summary_id,
     selected.summary_position,
+    summary_parts.set_number,
+    summary_parts.cluster_key,
     summary_parts._part,
     if(summary_parts._part > 0, $links, 'manual') as method
 from summary_parts

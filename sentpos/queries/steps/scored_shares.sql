@@ -2,7 +2,11 @@
 with totals as (
     select
         summary_parts.summary_id,
+        summary_parts.set_number,
+        summary_parts.cluster_key,
         summary_parts._part,
+        summary_parts._is_audited,
+        summary_parts.document_key as scope,
         part_scores.document_id,
         part_scores.position::integer as position,
         sum(part_scores.score::double) as score
@@ -13,12 +17,7 @@ with totals as (
 )
 
 select
-    summary_parts.summary_id,
-    summary_parts.set_number,
-    summary_parts.cluster_key,
-    summary_parts._part,
-    summary_parts._is_audited,
-    summary_parts.document_key as scope,
+    totals.* exclude (document_id, position, score),
     selected_sentences.grp,
     selected_sentences.position,
     selected_sentences.document_sentences,
@@ -28,10 +27,9 @@ select
         error('shares need scores that are finite and not negative')
     ) as share
 from totals
-inner join summary_parts using (summary_id, _part)
 inner join selected_sentences using (document_id, position, _part)
 where
     totals.score != 0
-    and abs(summary_parts.cluster_key) = selected_sentences.cluster_key
-    and coalesce(summary_parts.document_key = selected_sentences.document_key, true)
-window whole as (partition by summary_parts.summary_id, summary_parts._part, selected_sentences.grp)
+    and abs(totals.cluster_key) = selected_sentences.cluster_key
+    and coalesce(totals.scope = selected_sentences.document_key, true)
+window whole as (partition by totals.summary_id, totals._part, selected_sentences.grp)

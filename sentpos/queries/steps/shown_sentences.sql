@@ -8,15 +8,15 @@ with copies as (
     from summary_parts
 ),
 
-places as (
+places as materialized (
     select
-        order_key,
+        copies.*,
         unit,
         len(shown) as size,
         unnest(shown, recursive := true),
         generate_subscripts(shown, 1) as shown
     from _store.orders
-    semi join copies using (order_key)
+    inner join copies using (order_key)
 )
 
 select
@@ -34,5 +34,4 @@ select
     places.size,
     places.shown
 from scored_sentences
-inner join (copies inner join places using (order_key))
-    using (set_number, cluster_key, _part, document_key, position)
+inner join places using (set_number, cluster_key, _part, document_key, position)
