@@ -54,8 +54,8 @@ judged as (
         measured.original_middle,
         least(m['shown'].p, m['shown_middle'].p) * 2 * tests < 0.025 as by_position,
         least(
-            if(abs(original.mean) >= 0.03, original.p, 1),
-            if(abs(original_middle.mean) >= 0.05, original_middle.p, 1),
+            if(abs(original['mean']) >= 0.03, original['p'], 1),
+            if(abs(original_middle['mean']) >= 0.05, original_middle['p'], 1),
             if(m['agreement'].mean >= 0.05, m['agreement'].p, 1)
         ) * 3 * tests < 0.025 as by_content
     from coverage
@@ -87,14 +87,14 @@ select
     m['shown_middle'].low as shown_middle_low,
     m['shown_middle'].high as shown_middle_high,
     m['shown_middle'].p as shown_middle_p,
-    original.mean as original_effect,
-    original.low as original_low,
-    original.high as original_high,
-    original.p as original_p,
-    original_middle.mean as original_middle_effect,
-    original_middle.low as original_middle_low,
-    original_middle.high as original_middle_high,
-    original_middle.p as original_middle_p,
+    original['mean'] as original_effect,
+    original['low'] as original_low,
+    original['high'] as original_high,
+    original['p'] as original_p,
+    original_middle['mean'] as original_middle_effect,
+    original_middle['low'] as original_middle_low,
+    original_middle['high'] as original_middle_high,
+    original_middle['p'] as original_middle_p,
     m['agreement'].mean as agreement_effect,
     m['agreement'].low as agreement_low,
     m['agreement'].high as agreement_high,

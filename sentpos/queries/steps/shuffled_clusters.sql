@@ -19,7 +19,7 @@ units as (
         order_key,
         document_key,
         piece,
-        -- A sentence or paragraph has its original place in its document, a document in its cluster.
+        -- A sentence or paragraph has its place in its document, a document in its cluster.
         if(unit = 'document', 0, document_key) as home_key,
         min(shown) as start,
         sum(share) as share,
