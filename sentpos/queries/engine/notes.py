@@ -15,7 +15,8 @@ LINKED = "select sum(linked), sum(sentences), count_if(linked = 0), count(*) fro
 def basis(connection: Connection, result: Result) -> list[str]:
     """A result's notes: none, unless it rests on one method's links."""
     signature, notes = result.signature, []
-    method = signature.get("corrected", signature.get("links"))
+    is_corrected = "audit_draws" in signature
+    method = signature.get("corrected" if is_corrected else "links")
     if not method:
         return []
     if "linked_share" not in result.columns:
@@ -33,7 +34,7 @@ def basis(connection: Connection, result: Result) -> list[str]:
                 + " `sentpos run unlinked` lists the rest."
                 * (linked < sentences)
             )
-    if "corrected" in signature:
+    if is_corrected:
         notes += _audit(result, method)
     elif method in automatic_methods() and any(name.endswith("low") for name in result.columns):
         is_begun = any(one.has_audit for one in sets.named(connection, *signature["summaries"]))
@@ -43,7 +44,7 @@ def basis(connection: Connection, result: Result) -> list[str]:
 
 
 def _audit(result: Result, method: str) -> list[str]:
-    rows = [row for row in result.records() if row.get("audited") is not None]
+    rows = [row for row in result.records() if row.get("audited") is not None and "to_halve" in row]
     if not rows:
         return [f"{method} links are corrected by the audit."]
     most = max(row["audited"] for row in rows)
@@ -58,6 +59,6 @@ def _audit(result: Result, method: str) -> list[str]:
             else ". No larger audit of this corpus would halve the interval."
         )
     ]
-    if thin := sum(row["low"] is None for row in rows):
+    if thin := sum(row.get("low", 0) is None for row in rows):
         notes.append(f"Rows with too few audited clusters for an estimate: {thin:,}.")
     return notes
