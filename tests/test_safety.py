@@ -127,7 +127,7 @@ def test_a_field_may_have_any_name(load, write, tmp_path):
                 named.run(query.name, summaries=sets).rows()
                 == plain.run(query.name, summaries=sets).rows()
             ), query.name
-    for axis in catalog.axes():
+    for axis in (name for name, axis in catalog.axes().items() if "shuffled" not in axis.header):
         macro = f"from aligned_once(axis := '{axis}')"
         assert rows(named, macro) == rows(plain, macro)
     for name in ("method", "summary_id", "order", "total", "n"):

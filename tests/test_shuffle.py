@@ -249,7 +249,7 @@ def test_the_file_comes_back_with_a_summary_beside_its_fields(suffix, own, tmp_p
 def test_outputs_that_lost_their_order_are_refused(own, sample, write, tmp_path):
     copies = read(own.shuffle(tmp_path / "s.jsonl"))
     outputs = [{"cluster_id": copy["cluster_id"], "summary": copy["text"][:150]} for copy in copies]
-    with pytest.raises(InputError, match="not the copies' ids"):
+    with pytest.raises(InputError, match="but not their ids"):
         own.add_summaries(outputs, name="x")
     with pytest.raises(InputError, match="no shuffled copy C1~1-00000000"):
         own.add_summaries([outputs[0] | {"id": "C1~1-00000000"}], name="x")
@@ -284,12 +284,15 @@ def test_long_units_do_not_pass_for_content(load, tmp_path):
     corpus = load(records, language="en", summaries=False)
     systems = {
         "any": lambda copy: rng.sample(split(copy["text"]), 3),
-        "centre": lambda copy: split(copy["text"])[17:18],
+        "first": lambda copy: split(copy["text"])[:3],
     }
     run_systems(
         corpus, read(corpus.shuffle(tmp_path / "s.jsonl", unit="document", copies=3)), systems
     )
-    assert not any("content" in verdict for verdict in corpus.run("order-effect")["verdict"])
+    assert corpus.run("order-effect")["verdict"].to_list() == [
+        "no clear effect",
+        "follows position",
+    ]
     for call in (corpus.compare, lambda: corpus.run("words"), lambda: corpus.evaluate("lead")):
         with pytest.raises(QueryError, match="every set is of shuffled copies"):
             call()
