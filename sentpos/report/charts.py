@@ -66,7 +66,6 @@ def chart(frame: pl.DataFrame, about: Mapping[str, Any], *, deviations: bool = F
     behind = next((name for name in ("chance", "baseline") if name in frame.columns), None)
     data = frame.select(
         "n",
-        *["audited"] * ("audited" in frame.columns),
         *([pl.col(behind).cast(pl.Float64).alias("chance")] if behind else []),
         pl.col("low", "high", *["sd"] * deviations).cast(pl.Float64),
         mean=pl.col(value).cast(pl.Float64),
@@ -83,7 +82,7 @@ def chart(frame: pl.DataFrame, about: Mapping[str, Any], *, deviations: bool = F
     x_title = axes()[axis].purpose if axis else label.replace("_", " ").capitalize()
     legend = " · ".join(groups).replace("_", " ")
     notes = [f"Broad pale line: {about.get('baseline') or CHANCE}."] * bool(behind)
-    if "audited" in data.columns:
+    if "audited" in frame.columns:
         notes.append("Corrected by an audit: no point where too few audited clusters reach.")
     if is_numeric and len(shown := _without_tail(data)) < len(data):
         data = shown
@@ -284,7 +283,7 @@ def _forest(data: pl.DataFrame, title: str, unit: str, *, has_groups: bool) -> C
 
 def _finish(drawn: Any, title: str, *notes: str) -> Chart:
     drawn.title = alt.Title(
-        title, subtitle=list(filter(None, notes)), anchor="start", fontSize=15, subtitleColor="#555"
+        title, subtitle=list(notes), anchor="start", fontSize=15, subtitleColor="#555"
     )
     drawn.config = {
         "font": "Helvetica, Arial, sans-serif",

@@ -228,9 +228,10 @@ def _sets(
     """The sets that are named, or else those that the query takes by default."""
     if not strict:
         return list(request.summaries) or sets.DEFAULT_SETS
-    names = request.summaries or sets.defaults(connection, shuffled=by_order)
-    names = names if request.summaries or "sets" in query.header else names[:1]
-    names = [one.name for one in sets.named(connection, *names)]
+    if not request.summaries:
+        names = sets.defaults(connection, shuffled=by_order)
+        return names if "sets" in query.header else names[:1]
+    names = [one.name for one in sets.named(connection, *request.summaries)]
     if by_order and (plain := set(names) - set(sets.of_order(connection, shuffled=True))):
         raise QueryError(f"the set {min(plain)} holds no summaries of shuffled copies.")
     return names

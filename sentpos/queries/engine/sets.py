@@ -63,9 +63,9 @@ def of_order(connection: Connection, *, shuffled: bool) -> list[str]:
 
 def defaults(connection: Connection, *, shuffled: bool = False) -> list[str]:
     """Like `of_order`, but there must be one: neither kind stands in for the other."""
-    first = named(connection)[0].name
     if names := of_order(connection, shuffled=shuffled):
         return names
+    first = named(connection)[0].name
     if shuffled:
         raise QueryError("no set holds summaries of shuffled copies. See `sentpos shuffle`.")
     raise QueryError(f"every set is of shuffled copies. To use one, name it: {first}, say.")

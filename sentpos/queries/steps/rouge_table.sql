@@ -48,17 +48,17 @@ select
     paired.metric,
     paired.n,
     round(paired.words)::integer as words,
-    round(paired.recall, 9) as recall,
-    round(paired.precision, 9) as precision,
-    round(paired.f, 9) as f,
+    rounded(paired.recall) as recall,
+    rounded(paired.precision) as precision,
+    rounded(paired.f) as f,
     intervals.low,
     intervals.high,
-    round(paired.gain, 9) + 0 as gain,
-    round(paired.gain - t_critical(paired.n - 1) * paired.error, 9) + 0 as gain_low,
-    round(paired.gain + t_critical(paired.n - 1) * paired.error, 9) + 0 as gain_high,
+    rounded(paired.gain) as gain,
+    rounded(paired.gain - t_critical(paired.n - 1) * paired.error) as gain_low,
+    rounded(paired.gain + t_critical(paired.n - 1) * paired.error) as gain_high,
     paired_p_value(paired.gain, paired.error, paired.n) as p,
     round(paired.lead_words)::integer as lead_words,
-    round(paired.lead_score, 9) as lead_score
+    rounded(paired.lead_score) as lead_score
 from paired
 inner join estimate('observed', maximum := 1) as intervals using (system, metric)
 order by paired.metric, list_position($systems, paired.system)
