@@ -76,7 +76,7 @@ def test_splitting_loses_nothing_and_offsets_point_at_the_sentences(text):
 def test_turkish_capitals_fold_to_their_own_small_letters():
     vocabulary = Vocabulary("tr", [])
     keys = vocabulary.encode(pl.Series(["İSTANBUL ILIK istanbul ılık"])).to_list()[0]
-    assert [list(vocabulary.words)[key] for key in keys] == ["istanbul", "ılık"] * 2
+    assert vocabulary.frame()["word"].gather(keys).to_list() == ["istanbul", "ılık"] * 2
 
 
 def test_tokens():
@@ -91,18 +91,17 @@ def test_tokens():
     assert tokenize(pl.Series(given_texts)).to_list() == expected
 
 
-@pytest.mark.parametrize("bits", [2, 21])
-@given(st.lists(st.lists(prose, min_size=1, max_size=5), min_size=1, max_size=3))
-def test_the_chunk_cache_gives_the_tokenizers_words(bits, batches):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(words, "CACHE_BITS", bits)  # a tiny cache collides and overflows
-        vocabulary = Vocabulary("en", ["fell"])
-        for batch in batches:
-            keys = vocabulary.encode(pl.Series(batch))
-            known, expected = list(vocabulary.words), tokenize(pl.Series(batch)).to_list()
-            assert [[known[key] for key in row] for row in keys.to_list()] == expected
-            content = [(row, known[word]) for row, word, _ in vocabulary.content(keys).rows()]
-            assert content == [(n, w) for n, row in enumerate(expected) for w in row if w != "fell"]
+@given(st.lists(st.lists(prose, max_size=5), min_size=1, max_size=3))
+def test_keys_give_the_tokenizers_words_in_every_batch(batches):
+    vocabulary = Vocabulary("en", ["fell"], ["zebra", "aardvark"])
+    for batch in batches:
+        given_texts = pl.Series(batch, dtype=pl.String)
+        keys, expected = vocabulary.encode(given_texts), tokenize(given_texts).to_list()
+        known = vocabulary.frame()["word"].to_list()
+        assert known[:2] == ["zebra", "aardvark"] and len(known) == len(set(known))
+        assert [[known[key] for key in row] for row in keys.to_list()] == expected
+        content = [(row, known[word]) for row, word, _ in vocabulary.content(keys).rows()]
+        assert content == [(n, w) for n, row in enumerate(expected) for w in row if w != "fell"]
 
 
 def test_first_words():

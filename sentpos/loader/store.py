@@ -53,7 +53,7 @@ class Writer:
         self._set_aside: Counter[str] = Counter()
         self._foreign = Issues()  # kept apart, as another thread finds them
         connection.execute("create or replace temp table new_summary_fields (summary_id integer)")
-        self._stored_words = len(vocabulary.words)
+        self._stored_words = len(vocabulary)
 
     def write(self, source: Iterable[Batch]) -> None:
         """Store a corpus. Reading, tokenizing and storing overlap, each on its own thread."""

@@ -14,9 +14,9 @@ FIRM_STOPS = "。！？｡।॥۔؟։።፧။។៕།"
 CLOSERS = f"\"'”’»«›‹“‘」』)]}}）*_{GAP}"
 OPENERS = f"\"'“‘«‹„‚`([{{¿¡*_{GAP}"
 # Most stops stand plainly between two sentences, and set the group. Those inside a word or a
-# number, as in "U.S", are passed over.
+# number, as in "U.S", are passed over. One just before a closing bracket is not plain.
 MARKS = re.compile(
-    r"""\.(?:(["”’']? +)(?=["“‘']?[A-Z])(?![^()]{0,40}\))"""
+    r"""\.(?:(["”’']? +)(?=["“‘']?[A-Z])(?!(?=[^)]{0,40}+\))[^()]*+\))"""
     r"|(?![a-z,]|[A-Z]\.|(?<=\d\.)\d|$)\.*(?: \.(?= |$))*)"
 )
 FIRM_MARKS = re.compile(f"[.{FIRM_STOPS}]+")
@@ -90,10 +90,12 @@ class Paragraph:
     def _cut(self, word: str, at: int, end: int) -> int | None:
         """Where the next sentence starts, if the marks from `at` to `end` close one."""
         line, rules, marks = self.line, self.rules, self.line[at:end]
-        closed = self._past_closers(end)
-        is_quoted = bool(line[end:closed].strip(f"*_)]{GAP}"))
-        after = self._past_notes(word, closed)
-        start = after + len(line[after : after + NEAR]) - len(line[after : after + NEAR].lstrip())
+        start, is_quoted = end + 1, False
+        if not (line[end:start] == " " and line[start : start + 1].isalpha()):
+            closed = self._past_closers(end)
+            is_quoted = bool(line[end:closed].strip(f"*_)]{GAP}"))
+            after = self._past_notes(word, closed)
+            start = after + len(near := line[after : after + NEAR]) - len(near.lstrip())
         found = NEXT_WORD.match(line, start)
         following = found[1] if found else ""
         if is_quoted and rules.particles and self._has_particle(start, following):
@@ -104,8 +106,8 @@ class Paragraph:
             return start
         if not line[start - 1].isspace() and not self._is_glued(word, following):
             return None
-        opening = line.rfind("(", max(at - 60, 0), at)
-        if opening > line.rfind(")", max(at - 60, 0), at) and ASIDE_END.match(line, end):
+        before = line[at - 60 if at > 60 else 0 : at]
+        if "(" in before and before.rfind("(") > before.rfind(")") and ASIDE_END.match(line, end):
             return None
         word = word.replace(GAP, "").lstrip(OPENERS)
         if marks == "." and not (is_quoted and following[:1].isupper()):
@@ -208,31 +210,32 @@ class Paragraph:
                 and forms & rules.abbreviations
                 and last.lower() not in rules.also_words
             )
-            or _library_knows(last, rules)
+            or (rules.uses_library and _library_knows(last, rules))
         )
         return is_opener or not is_abbreviation
 
     def _opens_in_lower_case(self, word: str, marks: str, *, is_quoted: bool) -> bool:
+        if marks[:2] in {"..", "…", ". "} or (is_quoted and marks != "."):
+            return False
         if not is_cased(self.text):
-            return marks[:2] not in {"..", "…", ". "} and not (is_quoted and marks != ".")
+            return True
         return (
             marks == "." and not is_quoted and len(word) > 4 and word.isalpha() and word.islower()
         )
 
 
-@lru_cache(maxsize=2**17)
 def _is_plain(word: str, rules: Rules) -> bool:
     """Whether a word before a full stop is surely no abbreviation."""
-    last = WORD_PARTS.split(word.strip(CLOSERS + OPENERS))[-1].removesuffix("'s").removesuffix("’s")
-    if NUMBER.fullmatch(last):
-        return len(last) > 2 and not rules.has_ordinals  # a shorter one may number a list
-    known = any(last in names for names in (rules.abbreviations, rules.numbered, rules.bound))
-    is_word = len(last) > 1 and last.isalpha() and (len(last) > 4 or not last.isupper())
+    if not word.isalpha():
+        word = WORD_PARTS.split(word.strip(CLOSERS + OPENERS))[-1]
+        word = word.removesuffix("'s").removesuffix("’s")
+        if not word.isalpha():  # a short number may be a list's
+            return bool(NUMBER.fullmatch(word)) and len(word) > 2 and not rules.has_ordinals
     return (
-        is_word
-        and not known
-        and last.capitalize() not in rules.bound
-        and not _library_knows(last, rules)
+        (len(word) > 4 or (len(word) > 1 and not word.isupper()))
+        and word not in rules.shortened
+        and word.capitalize() not in rules.bound
+        and not (rules.uses_library and _library_knows(word, rules))
     )
 
 
@@ -240,6 +243,4 @@ def _is_plain(word: str, rules: Rules) -> bool:
 def _library_knows(word: str, rules: Rules) -> bool:
     """sentencex has abbreviations for most languages, and shows them by not splitting."""
     probe = f"Xxxx yyyy {word}. Zzzz wwww."
-    return (
-        rules.uses_library and word.isalpha() and len(sentencex.segment(rules.language, probe)) < 2
-    )
+    return word.isalpha() and len(sentencex.segment(rules.language, probe)) < 2

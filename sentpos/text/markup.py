@@ -58,7 +58,7 @@ def blank(text: str, asides: list[Aside]) -> str:
     if opening := _hidden_opening(text):
         _keep("markup", 0, text[:opening], asides)
         text = line_break(opening) + text[opening:]
-    if "](" in text:
+    if "]" in text and "](" in text:  # one character is found much faster than two
         text = MARKDOWN_LINK.sub(_blank_link, text)
     if "<" in text:
         text = _outside_sgml_text(_elements(text, asides), asides)

@@ -33,6 +33,7 @@ class Rules:
             frozenset(own.get(key, "").split())
             for key in ("also_words", "dangling", "lettered", "heads", "prefixes")
         )
+        self.shortened = self.bound | self.abbreviations | self.numbered
         self.particles = tuple(own.get("particles", "").split())
         self.stops: str = own.get("stops", "")
         self.has_ordinals: bool = own.get("ordinals", False)
