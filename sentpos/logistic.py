@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
+MANY_ROWS, STRIDE = 20_000, 8
 DIGITS = 4  # rounding hides the order in which rows were added up
 
 
@@ -16,9 +17,11 @@ def fit(
     features: Floats, labels: Floats, importance: Floats | None = None, ridge: float = 1.0
 ) -> Floats:
     """Weights by Newton's method, intercept first."""
-    design = np.column_stack([np.ones(len(labels)), features])
+    design = np.vstack([np.ones(len(labels)), features.T]).T
     importance = np.ones(len(labels)) if importance is None else importance
     weights = np.zeros(design.shape[1])
+    if len(labels) > MANY_ROWS:  # some of them lead most of the way
+        weights = fit(features[::STRIDE], labels[::STRIDE], STRIDE * importance[::STRIDE], ridge)
 
     def loss(candidate: Floats) -> float:
         odds = design @ candidate

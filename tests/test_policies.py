@@ -309,7 +309,6 @@ def test_signatures_tell_results_apart(own):
 
 def test_results_do_not_depend_on_threads_or_batches(data, tmp_path, monkeypatch):
     from sentpos.align import automatic as align
-    from sentpos.summarize import clusters
 
     def results(threads):
         corpus = (
@@ -328,7 +327,8 @@ def test_results_do_not_depend_on_threads_or_batches(data, tmp_path, monkeypatch
     first = results(4)
     monkeypatch.setattr(batch, "BATCH_WEIGHT", 200_000)
     monkeypatch.setattr(align, "PAIRS_PER_BATCH", 5000)
-    monkeypatch.setattr(clusters, "WORDS_PER_BATCH", 30_000)
+    monkeypatch.setattr(extraction, "BATCH_WORDS", 30_000)
+    monkeypatch.setattr(extraction, "PART_WORDS", 8000)
     assert results(1) == first
 
 

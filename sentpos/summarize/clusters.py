@@ -11,7 +11,6 @@ from duckdb import DuckDBPyConnection as Connection
 from numpy.typing import NDArray
 
 Integers = NDArray[np.int64]
-WORDS_PER_BATCH = 100_000
 IN_KEYS = "cluster_key between $first and $last and cluster_key in (select unnest($keys))"
 
 
@@ -118,8 +117,8 @@ def sizes(connection: Connection) -> pl.DataFrame:
     return pl.DataFrame(connection.sql(query))
 
 
-def batches(clusters: pl.DataFrame) -> Iterator[pl.DataFrame]:
-    """Runs of rows whose `source_words` add up to about one batch."""
-    number = (pl.col("source_words").cum_sum() // WORDS_PER_BATCH).alias("batch")
+def batches(clusters: pl.DataFrame, words: int) -> Iterator[pl.DataFrame]:
+    """Runs of rows whose `source_words` add up to about this many."""
+    number = (pl.col("source_words").cum_sum() // words).alias("batch")
     for _, batch in clusters.group_by(number, maintain_order=True):
         yield batch

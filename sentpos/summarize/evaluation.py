@@ -1,6 +1,7 @@
 """Score summarizers and stored summary sets with ROUGE."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import IO
 
 import numpy as np
@@ -20,7 +21,7 @@ from sentpos.summarize.extraction import Batch, Extractor
 from sentpos.summarize.rouge import Rouge
 from sentpos.summarize.settings import Settings
 from sentpos.summarize.systems import SYSTEMS
-from sentpos.text.words import Vocabulary
+from sentpos.text.words import tokenize
 
 SCORES = """
 create or replace temp table rouge_scores (
@@ -53,7 +54,7 @@ def evaluate(
         connection, catalog, settings, [n for n in names if n in SYSTEMS], scoring=True
     )
     facts = metadata(connection)
-    scorer.vocabulary = Vocabulary(facts["language"], (), (), facts["tokenizer"])
+    scorer.tokenize = partial(tokenize, language=facts["language"], version=facts["tokenizer"])
     connection.execute(SCORES)
     for batch in extractor.batches():
         keys, targets = batch.ids["cluster_key"], scorer.prepare(batch.references)

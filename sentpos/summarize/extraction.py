@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
@@ -20,7 +20,7 @@ from sentpos.queries.engine.planning import DEFAULT_POLICY
 from sentpos.queries.engine.result import Result
 from sentpos.queries.engine.signature import sign
 from sentpos.schema.metadata import metadata
-from sentpos.summarize import clusters, learning, model, systems
+from sentpos.summarize import clusters, features, learning, model, systems
 from sentpos.summarize.clusters import Clusters, Integers, Lexicon
 from sentpos.summarize.model import Applied, Model
 from sentpos.summarize.ngrams import Grams
@@ -30,6 +30,8 @@ from sentpos.text.words import first_words
 
 COLUMNS = ("cluster_id", "summary_position", "document_id", "position", "text")
 WORKERS = 2  # more would mostly wait for the interpreter lock
+# A batch is read and written at once. Its arrays are worked on in parts that fit the CPU's cache.
+BATCH_WORDS, PART_WORDS = 1_000_000, 100_000
 MOST_WORDS = 3_000_000  # in one cluster
 
 
@@ -148,7 +150,7 @@ class Extractor:
                 )
         pending: deque[Future[Batch]] = deque()
         with ThreadPoolExecutor(WORKERS) as pool, progress.bar("Summarizing", len(chosen)) as bar:
-            for ids in clusters.batches(chosen):
+            for ids in clusters.batches(chosen, BATCH_WORDS):
                 keys, name = ids["cluster_key"].to_list(), self.reference_set
                 references = (
                     clusters.summaries(self.connection, keys, name) if name else pl.DataFrame()
@@ -163,7 +165,24 @@ class Extractor:
 
     def _batch(self, ids: pl.DataFrame, sources: Clusters, references: pl.DataFrame) -> Batch:
         budget = self.settings.length.budget(sources, references, cut=self.settings.cut)
-        folds = ids["fold"].to_numpy()
+        parts = []
+        for part in clusters.batches(ids.with_columns(size=budget.sizes), PART_WORDS):
+            own = Clusters(_among(sources.rows, part))
+            allowed = replace(budget, sizes=part["size"].to_numpy())
+            parts.append(
+                self._steps(own, _among(references, part), part["fold"].to_numpy(), allowed)
+            )
+        wanted = ids.select("cluster_key", summary_id="cluster_key", size=budget.sizes)
+        extracts = {
+            name: _extract(sources, np.concatenate(steps), wanted, budget)
+            for name, *steps in zip(self.names, *parts, strict=True)
+        }
+        return Batch(ids, sources, references, budget, extracts)
+
+    def _steps(
+        self, sources: Clusters, references: pl.DataFrame, folds: Integers, budget: Budget
+    ) -> list[Integers]:
+        """For each system, the step at which it takes each sentence."""
         grams = cache(lambda: Grams(sources, self.lexicon))
 
         def scores() -> Floats:
@@ -175,8 +194,8 @@ class Extractor:
 
         def chances() -> Floats:
             per_unit = sources.words / np.bincount(sources.cluster) if budget.in_sentences else 1.0
-            features = grams().features(scores(), np.asarray(budget.sizes * per_unit, np.float64))
-            return model.chances([*self.models.values()], features, folds)
+            found = features.of(grams(), scores(), np.asarray(budget.sizes * per_unit, np.float64))
+            return model.chances([*self.models.values()], found, folds)
 
         scorers: dict[str, Callable[[], systems.Scorer]] = {
             "random": lambda: systems.random(sources, self.settings.seed),
@@ -185,10 +204,15 @@ class Extractor:
             "coverage": lambda: systems.coverage(grams(), chances()),
             "oracle": lambda: systems.coverage(grams(), grams().labels(references), exponent=1),
         }
-        steps = {name: systems.select(sources, scorers[name](), budget) for name in self.names}
-        wanted = ids.select("cluster_key", summary_id="cluster_key", size=budget.sizes)
-        extracts = {name: _extract(sources, one, wanted, budget) for name, one in steps.items()}
-        return Batch(ids, sources, references, budget, extracts)
+        return [systems.select(sources, scorers[name](), budget) for name in self.names]
+
+
+def _among(rows: pl.DataFrame, ids: pl.DataFrame) -> pl.DataFrame:
+    """The rows of a run of clusters, from a frame that is in their order."""
+    if rows.is_empty():
+        return rows
+    ends = ids["cluster_key"][0], ids["cluster_key"][-1] + 1
+    return rows[slice(*map(int, np.searchsorted(rows["cluster_key"].to_numpy(), ends)))]
 
 
 def summarize(

@@ -12,7 +12,7 @@ from sentpos.queries.engine.catalog import Catalog
 from sentpos.queries.engine.signature import Signature
 from sentpos.schema import writer
 from sentpos.schema.metadata import metadata
-from sentpos.summarize import clusters, model
+from sentpos.summarize import clusters, features, model
 from sentpos.summarize.clusters import Lexicon
 from sentpos.summarize.model import Model
 from sentpos.summarize.ngrams import Grams
@@ -91,7 +91,7 @@ def learn(
         grams.labels(references),
         clusters.mean_lengths(references, grams.clusters.keys),
     )
-    cluster = grams.clusters.cluster[grams.sentence]
+    cluster = grams.word_cluster[grams.left[grams.slot_gram]]
     facts, models = metadata(connection), {}
     targets = sorted(fold for fold in set(sizes["fold"]) if fold >= 0) or [0]
     # On matrices this narrow, BLAS threads gain nothing, and on a busy machine lose tenfold.
@@ -107,10 +107,8 @@ def learn(
                 raise QueryError(
                     "too few clusters have a summary of the whole cluster to learn from."
                 )
-            features = grams.features(
-                model.scores_at(positions, grams.clusters.column("position")), budgets
-            )
-            learnt = model.fit(features, labels, rows)
+            scores = model.scores_at(positions, grams.clusters.column("position"))
+            learnt = model.fit(features.of(grams, scores, budgets), labels, rows)
             models[fold] = Model(
                 result.signature["query"],
                 facts["corpus"],

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 from pathlib import Path
 from typing import Self
@@ -16,7 +16,8 @@ from sentpos.digests import digest
 from sentpos.errors import InputError
 from sentpos.logistic import Floats
 from sentpos.summarize.clusters import Integers, Lexicon
-from sentpos.summarize.ngrams import KINDS, Features, Grams, Weights, find
+from sentpos.summarize.features import Features, Weights
+from sentpos.summarize.ngrams import KINDS, Grams
 
 SHIPPED = Path(__file__).with_name("cstnews-policy.json")
 FILE_FORMAT = 2
@@ -64,10 +65,13 @@ class Model:
         """The content of a policy file."""
         return (
             json.dumps(
-                {"format": FILE_FORMAT} | asdict(self), ensure_ascii=False, separators=(",", ":")
+                {"format": FILE_FORMAT} | self._fields(), ensure_ascii=False, separators=(",", ":")
             )
             + "\n"
         )
+
+    def _fields(self) -> dict[str, object]:
+        return {one.name: getattr(self, one.name) for one in fields(self)}
 
     @cached_property
     def label(self) -> str:
@@ -81,23 +85,25 @@ class Applied:
     def __init__(self, model: Model, lexicon: Lexicon, language: str) -> None:
         self.model = model
         known = pl.Series(list(model.words) if language == model.language else [], dtype=pl.String)
-        self.keys = np.flatnonzero(lexicon.words.is_in(known.implode()).to_numpy())
-        effects = [model.words[word] for word in lexicon.words.gather(self.keys)]
-        self.effects = np.array([*effects, [0, 0, 0]])  # the last row serves unknown words
+        keys = np.flatnonzero(lexicon.words.is_in(known.implode()).to_numpy())
+        effects = [model.words[word] for word in lexicon.words.gather(keys)]
+        self.effects = np.array([[0, 0, 0], *effects], float)  # the first row serves unknown words
+        self.rows = np.zeros(len(lexicon.words), np.int32)
+        self.rows[keys] = np.arange(len(keys)) + 1
 
 
 def chances(models: Sequence[Applied], features: Features, model: Integers) -> Floats:
-    """For each occurrence, the chance that a summary fills its slot, under its cluster's model."""
+    """For each slot, the chance that a summary fills it, under its cluster's model."""
     grams = features.grams
-    by_word = model[grams.word_keys >> 32]
-    effects = np.zeros((3, len(by_word)))
-    for number in np.unique(by_word):
-        own, applied = by_word == number, models[number]
-        effects[:, own] = applied.effects[find(applied.keys, grams.word[own])].T
-    odds = features.log_odds([one.model.weights for one in models], by_word[grams.left])
-    by_gram = effects[1][grams.left] + effects[2][grams.right]
-    by_gram[: len(by_word)] = effects[0]
-    return logistic.chance(odds + by_gram[grams.gram])
+    by_word = model.take(grams.word_cluster)
+    effects = np.zeros((len(by_word), 3))
+    for number in np.unique(model):
+        own, applied = np.flatnonzero(by_word == number), models[number]
+        effects[own] = applied.effects.take(applied.rows.take(grams.word.take(own)), axis=0)
+    added = effects[:, 1].take(grams.left) + effects[:, 2].take(grams.right)
+    added[: len(by_word)] = effects[:, 0]
+    weights = [one.model.weights for one in models]
+    return logistic.chance(features.log_odds(weights, by_word.take(grams.left), added))
 
 
 def scores_at(positions: list[float], position: Integers) -> Floats:
@@ -122,14 +128,15 @@ def position_scores(counts: Floats, sums: Floats) -> list[float]:
 def fit(
     features: Features, labels: Floats, rows: NDArray[np.bool_]
 ) -> tuple[Weights, dict[str, list[float]]]:
-    """The weights and word effects, from the chosen occurrences alone."""
+    """The weights and word effects, from the chosen slots alone."""
     grams = features.grams
-    kinds = [rows & (grams.kind == kind) for kind in range(len(KINDS))]
+    slot_kind = grams.kind[grams.slot_gram]
+    kinds = [np.flatnonzero(rows & (slot_kind == kind)) for kind in range(len(KINDS))]
     fitted = np.column_stack([logistic.fit(features.matrix(own), labels[own]) for own in kinds])
     weights = dict(zip(features.names, fitted.tolist(), strict=True))
-    odds = features.log_odds([weights], np.zeros_like(grams.left))
+    odds = features.log_odds([weights], np.zeros_like(grams.left), np.zeros(len(grams.left)))
     keys, number = np.unique(grams.word, return_inverse=True)
-    seen = np.unique(grams.gram[rows & ~grams.is_pair])
+    seen = np.flatnonzero(rows[grams.first_slot[: len(grams.word)]])
     is_common = np.bincount(number[seen], minlength=len(keys)) >= FEWEST_CLUSTERS
     effects = []
     for ridge, (applies, word) in zip(WORD_RIDGES, _roles(grams), strict=True):
@@ -146,5 +153,6 @@ def fit(
 
 
 def _roles(grams: Grams) -> list[tuple[NDArray[np.bool_], Integers]]:
-    left, right = grams.left[grams.gram], grams.right[grams.gram]
-    return [(~grams.is_pair, left), (grams.is_pair, left), (grams.is_pair, right)]
+    gram = grams.slot_gram
+    left, right, is_pair = grams.left[gram], grams.right[gram], gram >= len(grams.word)
+    return [(~is_pair, left), (is_pair, left), (is_pair, right)]

@@ -1,12 +1,13 @@
 """ROUGE from rouge-score-rs, over our own words or over those of Google's rouge-score."""
 
+from collections.abc import Callable
+
 import numpy as np
 import polars as pl
 from rouge_score_rs.rouge_scorer import RougeScorer
 
 from sentpos.errors import QueryError
-from sentpos.text.language import UNDETERMINED
-from sentpos.text.words import Vocabulary
+from sentpos.text.words import Numbering, tokenize
 
 METRICS = {"rouge1": "ROUGE-1", "rouge2": "ROUGE-2", "rougeL": "ROUGE-L", "rougeLsum": "ROUGE-Lsum"}
 MEASURES = ("precision", "recall", "f")
@@ -24,14 +25,13 @@ class Rouge:
             raise QueryError(f"--rouge is one of {', '.join(MODES)}; --references is mean or best.")
         self.mode, self.rule, self.measure = mode, rule, measure
         self._scorer = RougeScorer(list(METRICS), use_stemmer=mode == "google-stemmed")
-        self.vocabulary = Vocabulary(UNDETERMINED, ())
+        self.tokenize: Callable[[pl.Series], pl.Series] = tokenize
+        self._words = Numbering()
 
     def prepare(self, sentences: pl.DataFrame) -> pl.DataFrame:
         """A row for each summary, with a sentence on each line."""
-        if (
-            self.mode == "unicode"
-        ):  # the library keeps digits, so word keys pass through it unharmed
-            keys = self.vocabulary.encode(sentences["text"]).cast(pl.List(pl.String))
+        if self.mode == "unicode":  # the library keeps digits, so numbered words pass unharmed
+            keys = self._words.of(self.tokenize(sentences["text"])).cast(pl.List(pl.String))
             sentences = sentences.with_columns(text=keys.list.join(" "))
         return sentences.group_by("cluster_key", "summary_id", maintain_order=True).agg(
             pl.col("text").str.join("\n"), words=pl.sum("word_count")

@@ -76,8 +76,8 @@ def random(clusters: Clusters, seed: int) -> Scorer:
 
 def policy(grams: Grams, scores: Floats) -> Scorer:
     """Best policy score first, but sentences that mostly repeat the summary go last."""
-    content = grams.kind == 0
-    gram, sentence = grams.gram[content], grams.sentence[content]
+    content = np.flatnonzero(grams.kind.take(grams.gram) == 0)
+    gram, sentence = grams.gram.take(content), grams.sentence.take(content)
     sizes = np.bincount(sentence, minlength=len(scores))
 
     def scorer(taken: Flags, _room: Integers) -> Floats:
@@ -89,19 +89,26 @@ def policy(grams: Grams, scores: Floats) -> Scorer:
 
 
 def coverage(grams: Grams, chances: Floats, exponent: float = LENGTH_EXPONENT) -> Scorer:
-    """Most expected matches per word, from the chance that each occurrence's slot is filled."""
-    clusters = grams.clusters
-    longest = clusters.lengths.max()
-    worth = np.zeros(2 * len(chances) + 1)
-    worth[grams.slot] = np.round(chances, 6)
-    slots, cluster = grams.first_slot[grams.gram] + grams.repeat, clusters.cluster[grams.sentence]
+    """Most expected matches per word, from the chance that each slot is filled."""
+    clusters, gram, sentence = grams.clusters, grams.gram, grams.sentence
+    worth = np.append(np.round(chances, 6), 0)
+    slots, seen = grams.own_slot.copy(), np.zeros(len(clusters.cluster), bool)
+    gains = worth.take(slots)
+    # Only a gram that recurs can be said already, and few do.
+    shared = np.flatnonzero((grams.count > 1).take(gram))
+    shared_gram, shared_sentence = gram.take(shared), sentence.take(shared)
 
     def scorer(taken: Flags, room: Integers) -> Floats:
-        used = np.bincount(grams.gram[taken.take(grams.sentence)], minlength=len(grams.count))
-        gains = worth.take(slots + used.take(grams.gram))
-        if (room < longest).any():  # then only the words before the cut count
-            gains *= grams.offset < room.take(cluster)
-        lengths = np.clip(clusters.lengths, 1, np.maximum(room[clusters.cluster], 1))
-        return np.asarray(np.bincount(grams.sentence, gains, len(taken)) / lengths**exponent)
+        said = shared_gram[(taken & ~seen).take(shared_sentence)]
+        seen[:] = taken
+        times = np.bincount(said, minlength=len(grams.count)).take(shared_gram)
+        changed = np.flatnonzero(times)
+        slots[at := shared.take(changed)] += times.take(changed)
+        gains[at] = worth.take(slots.take(at), mode="clip")
+        visible = room.take(clusters.cluster)
+        is_cut = (visible < clusters.lengths).any()  # then only the words before the cut count
+        counted = gains * (grams.offset < visible.take(sentence)) if is_cut else gains
+        lengths = np.clip(clusters.lengths, 1, np.maximum(visible, 1))
+        return np.asarray(np.bincount(sentence, counted, len(taken)) / lengths**exponent)
 
     return scorer
