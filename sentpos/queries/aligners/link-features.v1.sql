@@ -11,6 +11,7 @@ with weighed as (
         position,
         summary_words,
         stems,
+        in_document,
         in_summary,
         -- A stem weighs less the more sentences hold it, which past 60 sentences is partly down
         -- to length. The weights are whole numbers, so they add up alike in any order.
@@ -53,30 +54,65 @@ shared as (
         cosine,
         unnest(stems) as stem,
         unnest(weights) as weight,
+        unnest(in_document) as in_document,
         unnest(in_summary) as in_summary
     from candidates
 ),
 
 -- A stem belongs to the most similar of the sentences that compete for it, on either side.
-owned as (
+-- Grouping is several times as fast as a window here.
+best_sources as (
     select
-        pair,
-        weight,
-        in_summary,
-        cosine = max(cosine) over (partition by summary_id, summary_position, document_key, stem)
-            as best_source,
-        cosine = max(cosine) over (partition by summary_id, document_key, position, stem)
-            as best_use
+        summary_id,
+        summary_position,
+        document_key,
+        stem,
+        max(cosine) as best_source
     from shared
+    where in_document > 1
+    group by all
+),
+
+best_uses as (
+    select
+        summary_id,
+        document_key,
+        position,
+        stem,
+        max(cosine) as best_use
+    from shared
+    where in_summary > 1
+    group by all
 ),
 
 counted as (
     select
         pair,
-        count(*) filter (where best_use and best_source) as mutual,
+        count(*) filter (where cosine = greatest(cosine, best_source, best_use)) as mutual,
         sum(weight // in_summary)::double / 1e6 as exclusive
-    from owned
+    from shared
+    left join best_sources using (summary_id, summary_position, document_key, stem)
+    left join best_uses using (summary_id, document_key, position, stem)
     group by pair
+),
+
+best_of_sentences as (
+    select
+        summary_id,
+        summary_position,
+        max(len(stems) / summary_words) as best_coverage
+    from candidates
+    group by all
+),
+
+best_of_sources as (
+    select
+        summary_id,
+        document_key,
+        position,
+        max(cosine) as best_use
+    from candidates
+    group by all
 ),
 
 leaders as (
@@ -119,13 +155,11 @@ select
     sqrt(candidates.cosine) as similarity,
     ln(1 + counted.mutual) as mutual,
     ln(counted.exclusive) as exclusive,
-    max(len(candidates.stems) / candidates.summary_words) over (
-        partition by candidates.summary_id, candidates.summary_position
-    ) as best_coverage,
-    max(candidates.cosine) over (
-        partition by candidates.summary_id, candidates.document_key, candidates.position
-    ) as best_use,
+    best_of_sentences.best_coverage,
+    best_of_sources.best_use,
     coalesce(twins.twin, 0) as twin
 from candidates
 inner join counted using (pair)
+inner join best_of_sentences using (summary_id, summary_position)
+inner join best_of_sources using (summary_id, document_key, position)
 left join twins using (pair)
