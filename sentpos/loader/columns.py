@@ -99,7 +99,7 @@ def free_names(names: Iterable[str], reserved: Collection[str]) -> dict[str, str
 
 def renamed(row: Row, reserved: frozenset[str]) -> Row:
     """A row under its column names."""
-    if reserved.isdisjoint(row):
+    if row.keys().isdisjoint(reserved):
         return row
     return {column: row[name] for name, column in free_names(row, reserved).items()}
 
@@ -114,12 +114,12 @@ def text_frame(rows: Sequence[Row]) -> pl.DataFrame:
         raise InputError(f"the records have more than the limit of {MOST_COLUMNS:,} fields.")
     if not names:
         return pl.DataFrame()
-    cells = {name: [row.get(name) for row in rows] for name in names}
-    for name, values in cells.items():
-        if set(map(type, values)) != {str}:
-            cells[name] = list(map(as_text, values))
-    frame = pl.DataFrame(cells, dict.fromkeys(names, pl.String))
-    return frame.select(pl.all().str.strip_chars().replace("", None))
+    # Row by row, as the cells lie in memory.
+    cells = [v if type(v) is str else as_text(v) for row in rows for v in map(row.get, names)]
+    texts = pl.Series(cells, dtype=pl.String).str.strip_chars().replace("", None).to_frame()
+    return texts.select(
+        pl.first().gather_every(len(names), number).alias(name) for number, name in enumerate(names)
+    )
 
 
 def widen(connection: Connection, table: str, names: Sequence[str]) -> None:

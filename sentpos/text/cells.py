@@ -11,6 +11,8 @@ def guard(text: str) -> str:
     return f"'{text}" if FORMULA.match(text) else text
 
 
-def unguard(cell: str) -> str:
-    """The text that `guard` was given."""
-    return cell[1:] if cell[:1] == "'" and FORMULA.match(cell, 1) else cell
+def unguard(row: list[str]) -> list[str]:
+    """The texts that `guard` was given."""
+    if "\0'" not in "\0".join(["", *row]):  # quicker than a look at each of many cells
+        return row
+    return [cell[1:] if cell[:1] == "'" and FORMULA.match(cell, 1) else cell for cell in row]

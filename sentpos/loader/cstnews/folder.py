@@ -5,9 +5,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from ftfy import guess_bytes
-from ftfy.fixes import fix_c1_controls
-
 from sentpos.errors import InputError
 from sentpos.loader.cstnews import matcher
 from sentpos.loader.files import File
@@ -70,6 +67,9 @@ class Folder:
 
 def text_of(file: File) -> str:
     """A file's text, with the control characters that stand for quotes and dashes put right."""
+    from ftfy import guess_bytes  # every load imports this file, and few need ftfy
+    from ftfy.fixes import fix_c1_controls
+
     # The corpus mixes UTF-8 and Windows-1252, and no other encodings need telling apart.
     text = file.text() if file.encoding else guess_bytes(file.data())[0].lstrip("\ufeff")
     text = text.replace("\r\n", "\n").replace("\r", "\n")

@@ -94,7 +94,9 @@ class Mapping:
                 raise InputError(f"{place}: {self.group} is empty. Fill it in on every row.")
             if len(documents) == 1 and self.id != self.group:
                 documents[0].id = name
-        rest = {key: value for key, value in row.items() if key not in self.used}
+        rest = row.copy()
+        for key in self.used:
+            rest.pop(key, None)
         summaries = []
         for output in self.outputs:
             for summary in output.read(row, place):

@@ -87,7 +87,7 @@ def _delimited(file: File, wanted: Collection[str], issues: Issues) -> Rows:
         line = 1
         try:
             for cells in reader:
-                yield line, list(map(unguard, cells))
+                yield line, unguard(cells)
                 line = reader.line_num + 1
         except csv.Error as error:
             raise InputError(
