@@ -10,7 +10,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sentpos import Corpus, SentposError
-from sentpos.loader import blocks
 from sentpos.loader.batch import Splitter
 from sentpos.loader.cstnews import matcher
 from sentpos.loader.cstnews.corpus import CSTNews
@@ -92,9 +91,7 @@ def test_damaged_files(name, changes):
         clusters = readers.get(name) or fields.corpus(
             Table(found[0]), LoadOptions(), "a", Plan()
         ).clusters(issues)
-        for batch in Splitter(Stories("en", issues)).batches(
-            blocks.read(clusters, "en", threads=1)
-        ):
+        for batch in Splitter(Stories("en", issues)).batches(clusters):
             assert len(batch.sentences.texts) >= len(batch.documents) > 0
 
 

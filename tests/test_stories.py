@@ -10,7 +10,7 @@ import pytest
 from helpers import issues, one, rows, texts
 
 from sentpos import Corpus, InputError
-from sentpos.loader import blocks
+from sentpos.loader import batch, stories
 from sentpos.text.sentences import split
 
 CASES = Path(__file__).with_name("cases") / "sentences.jsonl"
@@ -190,17 +190,15 @@ def test_a_list_of_names_is_not_unsplit_text(load):
     assert len(texts(load(records("Pick one.\n" + "Tarnwick Skerrin " * 40), language="en"))) == 2
 
 
-def test_a_second_process_splits_as_this_one_does(write, tmp_path, monkeypatch):
-    monkeypatch.setattr(blocks, "RECORDS", 7)
+def test_small_blocks_and_batches_give_what_one_does(write, tmp_path, monkeypatch):
     path = write("a.jsonl", records(*(f"Ferry {n % 25} runs aground\n{BODY}" for n in range(40))))
-    alone, helped = (
-        Corpus(tmp_path / f"{n}.duckdb", threads=n).load(path, language="en") for n in (1, 2)
-    )
-    assert texts(helped) == STORY * 25
+    whole = Corpus(tmp_path / "whole.duckdb").load(path, language="en")
+    monkeypatch.setattr(stories, "RECORDS", 7)
+    monkeypatch.setattr(batch, "BATCH_WEIGHT", 2000)
+    cut = Corpus(tmp_path / "cut.duckdb").load(path, language="en")
+    assert texts(cut) == STORY * 25
     for table in ("sentences", "set_aside", "documents"):
-        assert rows(alone, f"from {table} order by all") == rows(
-            helped, f"from {table} order by all"
-        )
+        assert rows(whole, f"from {table} order by all") == rows(cut, f"from {table} order by all")
 
 
 def test_boundaries_in_gum(data):

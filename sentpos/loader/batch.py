@@ -8,7 +8,6 @@ import polars as pl
 
 from sentpos.errors import InputError
 from sentpos.loader import columns
-from sentpos.loader.blocks import Block
 from sentpos.loader.records import (
     Cluster,
     Document,
@@ -119,7 +118,6 @@ class Splitter:
     document_ids: set[str] = field(default_factory=set)
     sources: dict[int, tuple[int, str]] = field(default_factory=dict)  # cluster key and file
     repeats: list[Repeat] = field(default_factory=list)
-    ready: dict[str, Sentences] = field(default_factory=dict)  # sources that came split
     merged: int = 0  # summaries that came again in another row
 
     @property
@@ -127,16 +125,13 @@ class Splitter:
         """Where what is left out is noted."""
         return self.stories.issues
 
-    def batches(self, source: Iterable[Block]) -> Iterator[Batch]:
+    def batches(self, clusters: Iterable[Cluster]) -> Iterator[Batch]:
         """Split a corpus."""
-        for block in source:
-            self.stories.look_at(block.clusters)
-            self.ready = block.split()
-            for cluster in block.clusters:
-                self.records += 1
-                self._add_cluster(cluster)
-                if self.is_full():
-                    yield self.take()
+        for cluster in self.stories.looked_at(clusters):
+            self.records += 1
+            self._add_cluster(cluster)
+            if self.is_full():
+                yield self.take()
         self.stories.refuse_unsplit()
         if self.batch.clusters:
             yield self.take()
@@ -206,8 +201,7 @@ class Splitter:
                 f"{place(file, line)}: a text of {size:,} characters is past the limit of "
                 f"{LONGEST_TEXT:,}. Cut it into several documents."
             )
-        result = self.ready.get(text) if isinstance(text, str) and not is_summary else None
-        result = result or sentences.split(text, self.stories.language, is_summary=is_summary)
+        result = sentences.split(text, self.stories.language, is_summary=is_summary)
         if size > LONGEST_SENTENCE and max(map(len, result.texts), default=0) > LONGEST_SENTENCE:
             raise InputError(
                 f"{place(file, line)}: a sentence is past the limit of {LONGEST_SENTENCE:,} "

@@ -1,7 +1,6 @@
 """Build a database from a corpus."""
 
 from collections.abc import Iterator
-from contextlib import closing
 from itertools import chain, islice
 from pathlib import Path
 
@@ -10,7 +9,7 @@ from duckdb import DuckDBPyConnection as Connection
 
 from sentpos.digests import digest
 from sentpos.errors import DatabaseError, InputError
-from sentpos.loader import blocks, columns, files, repeats, sources
+from sentpos.loader import columns, files, repeats, sources
 from sentpos.loader.add import Addition, links
 from sentpos.loader.batch import Splitter
 from sentpos.loader.checks import summaries as checks
@@ -47,9 +46,7 @@ def load(connection: Connection, reading: Reading) -> None:
     writer.insert(connection, "stop_words", pl.DataFrame({"word": stop_words}))
     splitter = Splitter(_stories(reading, language))
     store = Writer(connection, Vocabulary(language, stop_words), issues)
-    (threads,) = connection.execute("select current_setting('threads')").fetchall()[0]
-    with closing(blocks.read(chain(head, clusters), language, threads=threads)) as parts:
-        store.write(splitter.batches(parts))
+    store.write(splitter.batches(chain(head, clusters)))
     repeats.store(store, splitter)
     names = listed(source.name for source in reading.sources)
     if not splitter.cluster_ids:

@@ -1,6 +1,5 @@
 """The one path from batches into the corpus tables."""
 
-import sys
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -58,8 +57,6 @@ class Writer:
     def write(self, source: Iterable[Batch]) -> None:
         """Store a corpus. Reading, tokenizing and storing overlap, each on its own thread."""
         pending: deque[Future[int]] = deque()
-        interval = sys.getswitchinterval()
-        sys.setswitchinterval(0.0002)  # the workers need the interpreter often, but briefly
         tokenizing, storing = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
         try:
             with progress.bar("Loading", unit="documents") as bar:
@@ -73,7 +70,6 @@ class Writer:
         finally:
             tokenizing.shutdown(cancel_futures=True)
             storing.shutdown(cancel_futures=True)
-            sys.setswitchinterval(interval)
 
     def add_summaries(self, grouped: Mapping[int, list[Summary]], splitter: Splitter) -> None:
         """Store summaries by the keys of clusters that are already in the database."""

@@ -1,13 +1,15 @@
 """Split each document, and find where its story starts."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import takewhile
 
 from sentpos.errors import InputError
-from sentpos.loader.records import Cluster, Document, Issues, Origin, place
+from sentpos.loader.records import Cluster, Document, Issues, Origin, characters, place
 from sentpos.text import front_matter, sentences
 from sentpos.text.sentences import Sentences
 
+RECORDS, CHARACTERS = 1000, 10_000_000  # in a block
 EVIDENCE = 60  # documents of a block that are looked at
 MOST_UNSPLIT = 0.2  # of the documents; fewer are left out, and more are refused
 
@@ -23,6 +25,12 @@ class Stories:
     has_headlines: bool = False
     documents: int = 0
     unsplit: int = 0
+
+    def looked_at(self, clusters: Iterable[Cluster]) -> Iterator[Cluster]:
+        """Each cluster, once the block that it is in has been looked at."""
+        for block in _blocks(clusters):
+            self.look_at(block)
+            yield from block
 
     def look_at(self, clusters: list[Cluster]) -> None:
         """Learn from a block of the corpus whether its documents have headlines."""
@@ -79,3 +87,16 @@ class Stories:
                 "give a list of sentences or one on each line. If each really is one sentence, "
                 "pass --insist."
             )
+
+
+def _blocks(clusters: Iterable[Cluster]) -> Iterator[list[Cluster]]:
+    block: list[Cluster] = []
+    size = 0
+    for cluster in clusters:
+        block.append(cluster)
+        size += sum(characters(one.text) for one in cluster.documents)
+        if len(block) >= RECORDS or size >= CHARACTERS:
+            yield block
+            block, size = [], 0
+    if block:
+        yield block

@@ -58,11 +58,6 @@ def split(text: str | list[str], language: str, *, is_summary: bool = False) -> 
     return result
 
 
-def split_each(texts: list[str], language: str) -> list[Sentences]:
-    """Split several sources, as one job for another process."""
-    return [split(text, language) for text in texts]
-
-
 def split_keeping_quotations(text: str, language: str) -> list[str]:
     """Split each line but never inside a quotation, which is how CSTNews numbers its summaries."""
     pieces = (piece for line in text.splitlines() for piece in sentencex.segment(language, line))
