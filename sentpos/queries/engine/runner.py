@@ -52,21 +52,28 @@ def run(
     effects = query.header.get("effects") if query.is_ours else None
     result.about = {
         "purpose": query.purpose,
-        "measure": policy.purpose if policy and policy is not query else None,
         "axis": axis,
         "chart": query.header.get("chart"),
         "effects": dict(pair.split(" = ") for pair in effects.split(", ")) if effects else None,
-        "unit": query.header.get("unit"),
+        "unit": query.header.get("unit") or (policy and _unit(policy)),
+        "maximum": settled.values.get("maximum"),
         "groups": groups,
-        "baseline": _baseline(settled.values) if "baseline" in own else None,
-    }
+    } | (_baseline(settled.values) if {"even", "summaries"} <= {*settled.values} else {})
     return result
 
 
-def _baseline(values: Mapping[str, Any]) -> str | None:
-    if "even" not in values:
-        return None
-    return "an even spread" if values["even"] else f"{values['summaries'][0]}, in the same clusters"
+def _unit(policy: Query) -> str:
+    header = policy.header
+    return header.get("unit") or header.get("purpose") or f"Score under {policy.name}"
+
+
+def _baseline(values: Mapping[str, Any]) -> dict[str, Any]:
+    first = None if values["even"] else values["summaries"][0]
+    return {
+        "baseline": f"{first}, in the same clusters" if first else "an even spread",
+        "first_set": first,
+        "is_pooled": bool(values.get("pool")),
+    }
 
 
 def _explain(error: Exception, query: Query, policy: Query | None, needs: list[str]) -> QueryError:
