@@ -49,7 +49,7 @@ def option(
 
 
 DATABASE = [
-    *option("db", Path, "The database.", default=Path("sentpos.duckdb")),
+    *option("db", list[Path], "The database. `run` takes several. [default: sentpos.duckdb]"),
     *option("memory_limit", str, "DuckDB's memory; the rest spills to disk. [default: 2GB]"),
     *option("threads", int, "DuckDB's threads. [default: the cores, up to 8]", min=1),
 ]
@@ -57,9 +57,13 @@ QUERIES = option("queries", Path, "A folder of your own .sql queries.", envvar="
 Style = StrEnum("Style", formats.FORMATS)  # type: ignore[misc]
 FORMAT = option(
     "style", Style, "How to write rows. [default: table, or by --output's extension]", "--format"
-)
+) + option("columns", str, "The columns to write, in order, such as position,mean,low,high.")
 ROWS = FORMAT + option("rows_file", Path, "Write rows to a file; .parquet too.", "--output", "-o")
-CHART = option("chart", Path, "Also draw a chart: .png, .svg, .pdf or .html.")
+Size = StrEnum("Size", ("screen", "page", "column"))
+CHART = [
+    *option("chart", Path, "Also draw a chart: .png, .svg, .pdf or .html."),
+    *option("size", Size, "Fit the chart to a paper's page or column. [default: screen]"),
+]
 REPLACE = option("replace", bool, "Overwrite what is there.")
 TEXT = option("text", bool, "Put source and summary text in the page.", default=True)
 LANGUAGE = option("language", str, "The language, such as en or pt. [default: detected]")
@@ -113,34 +117,52 @@ SUMMARIZER = [
 ]
 Sources = Annotated[list[Path] | None, Argument(help="The corpus: files, folders or zips.")]
 
+BRIEF_NOTE = "These are the main columns, with 95% intervals. --format or --output gives them all."
+
 
 class Printer(Verbs[None]):
     """Sends rows to stdout or a file, the signature to stderr, and a chart to its file."""
 
     def __init__(
         self,
+        db: list[Path] | None,
         style: str | None = None,
+        columns: str | None = None,
         rows_file: Path | None = None,
         chart: Path | None = None,
+        size: str | None = None,
         **database: Any,
     ) -> None:
-        super().__init__(**database)
-        self.style, self.rows_file, self.chart, self.with_rows = style, rows_file, chart, True
-        self._protect(rows_file, chart)
+        first, *self.beside = db or [Path("sentpos.duckdb")]
+        super().__init__(first, **database)
+        if size and not chart:
+            raise InputError("--size is the size of a chart. Add --chart FILE.")
+        self.style, self.columns, self.rows_file = style, columns, rows_file
+        self.chart, self.size = chart, str(size or "screen")
+        self._protect(rows_file, chart, beside=self.beside)
+
+    def _draw(self, result: Result, path: Path) -> None:
+        from sentpos.report import charts, images
+
+        if again := self._for_chart(result.about):
+            result = again
+            log.info("chart's signature: %s", result.signature)
+        chart = charts.chart(result.frame(), result.about, size=self.size)
+        images.save(chart, path)
+        if self.size != "screen":
+            log.info("caption: %s", chart.description)
 
     def _deliver(self, result: Result) -> None:
-        if self.chart and not result.about.get("is_long"):
-            from sentpos.report import charts, images
-
-            images.save(charts.chart(result.frame(), result.about), self.chart)
-            self.chart = None
-        if not self.with_rows:
-            log.info("chart's signature: %s", result.signature)
-            return
+        shown = result if self.columns is None else formats.pick(result, self.columns)
+        if self.chart:
+            self._draw(result, self.chart)
         if self.rows_file:
-            files.save(result, self.rows_file, self.style)
+            files.save(shown, self.rows_file, self.style)
+        elif not (self.style or self.columns) and (brief := formats.brief(result)):
+            formats.write(brief, sys.stdout, "table")
+            result.notes = [BRIEF_NOTE, *result.notes]
         else:
-            formats.write(result, sys.stdout, self.style or "table")
+            formats.write(shown, sys.stdout, self.style or "table")
         if result.signature:
             sys.stdout.flush()
             for note in result.notes:
@@ -162,11 +184,13 @@ def _refuse_own_input(given: dict[str, Any]) -> None:
 def command(*groups: Options, within: typer.Typer = app) -> Callable[[Command], None]:
     """Make a command of `function(printer, ARGUMENTS, **options)`, with these options."""
     options = [parameter for group in (*groups, DATABASE) for parameter in group]
-    for_printer = {parameter.name for parameter in (*DATABASE, *QUERIES, *ROWS, *CHART)}
+    for_printer = {one.name for one in options if one in (*DATABASE, *QUERIES, *ROWS, *CHART)}
 
     def register(function: Command) -> None:
         def call(**given: Any) -> None:
             _refuse_own_input(given)
+            if len(given["db"] or ()) > 1 and function.__name__ != "run":
+                raise InputError("only `sentpos run` takes --db more than once.")
             function(Printer(**{n: given.pop(n) for n in for_printer & given.keys()}), **given)
 
         _, *own = inspect.signature(function).parameters.values()
@@ -347,18 +371,14 @@ def run(
     pairs = [item.split("=", 1) for item in options.pop("param") or ()]
     if any(len(pair) < 2 for pair in pairs):
         raise InputError("--param takes NAME=VALUE.")
-    corpus.run(name, parameters=dict(pairs), **options)
-    if corpus.chart:
-        log.info("The documents are long, so the chart has the normalized axis. --axis chooses.")
-        corpus.with_rows = False
-        corpus.run(name, parameters=dict(pairs), **options | {"axis": "normalized"})
+    corpus.run(name, parameters=dict(pairs), beside=corpus.beside, **options)
 
 
 @command(
     BY + WHERE + LINKS + POLICY,
     option("even", bool, "Test every set against an even spread, as a single set is."),
     option("pool", bool, "Take the sets as one, against an even spread."),
-    option("curves", bool, "Print the overlaid curves instead of the tests."),
+    option("curves", bool, "Print and chart the curves instead of the tests."),
     CHART + ROWS + QUERIES,
 )
 def compare(
@@ -372,12 +392,7 @@ def compare(
 
     Example: sentpos compare reference gpt4o --chart compare.png
     """
-    chart, corpus.chart = corpus.chart, None
     corpus.compare(*names or (), **options)
-    if chart:
-        corpus.chart, corpus.with_rows = chart, False
-        options["curves"] = True
-        corpus.compare(*names or (), **options)
 
 
 @command(CURVE, ROWS, QUERIES)
@@ -394,6 +409,8 @@ def queries(
     """
     if name is None:
         corpus.queries()
+    elif corpus.columns:
+        raise InputError("--columns picks from rows, and this prints a query.")
     elif corpus.rows_file:
         files.write(corpus.rows_file, corpus.query_sql(name, **options))
     else:
@@ -414,6 +431,8 @@ def sql(
     if query is None and sys.stdin.isatty():
         from sentpos.output import prompt
 
+        if corpus.columns:
+            raise InputError("--columns needs a query. At the prompt, select the columns.")
         with corpus.database.read() as connection:
             prompt.interact(connection, corpus.style or "table")
     else:

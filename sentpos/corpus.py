@@ -3,10 +3,13 @@
 Heavy libraries are imported by the verbs that need them, so that a query starts at once.
 """
 
+import inspect
+import logging
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace as changed
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
 
@@ -14,13 +17,13 @@ from sentpos import progress
 from sentpos.align import automatic
 from sentpos.errors import InputError, QueryError, SentposError
 from sentpos.loader.options import SAMPLE, LayerOptions, LinkOptions, LoadOptions, SummaryOptions
-from sentpos.output import files
+from sentpos.output import corpora, files
 from sentpos.progress import log
 from sentpos.queries.engine import adhoc, check, macros, notes, planning, runner, sets
 from sentpos.queries.engine.catalog import Catalog
 from sentpos.queries.engine.planning import Request
 from sentpos.queries.engine.result import Result, signed
-from sentpos.queries.engine.signature import sign, surroundings
+from sentpos.queries.engine.signature import Signature, sign, surroundings
 from sentpos.schema import inputs, inspection
 from sentpos.schema.database import Database
 
@@ -41,6 +44,34 @@ def _names(given: Names) -> list[str]:
     return [given] if isinstance(given, str) else list(given or ())
 
 
+def _basis(signature: Signature) -> str:
+    """What a result rests on, for a chart's caption."""
+    sets, links = signature.get("summaries", ()), signature.get("links")
+    said = [
+        f"{sets[0]} summaries" if len(sets) == 1 else None,
+        links and f"{links} links",
+        f"policy {signature['policy']}" if "policy" in signature else f"query {signature['query']}",
+    ]
+    return ", ".join(filter(None, said))
+
+
+@contextmanager
+def _speaking_of(name: str) -> Iterator[None]:
+    """Put a corpus's name before its warnings and errors."""
+
+    def prefix(record: logging.LogRecord) -> bool:
+        record.msg, record.args = f"{name}: {record.getMessage()}", ()
+        return True
+
+    log.addFilter(prefix)
+    try:
+        yield
+    except QueryError as error:
+        raise QueryError(f"{name}: {error}") from error
+    finally:
+        log.removeFilter(prefix)
+
+
 class Verbs(ABC, Generic[T]):
     """The verbs, for any way of handing over their rows. No connection outlives a call."""
 
@@ -52,21 +83,25 @@ class Verbs(ABC, Generic[T]):
         memory_limit: str | None = None,
         threads: int | None = None,
     ) -> None:
-        threads = threads or min(os.cpu_count() or 1, 8)
-        self.database = Database(
-            Path(db).expanduser(), macros.install, memory_limit or "2GB", threads
-        )
+        self._limits = memory_limit or "2GB", threads or min(os.cpu_count() or 1, 8)
+        self.database = self._open(db)
         self.catalog = Catalog(Path(queries) if queries else None)
+
+    def _open(self, db: "Location | Verbs[Any]") -> Database:
+        if isinstance(db, Verbs):
+            return db.database
+        return Database(Path(db).expanduser(), macros.install, *self._limits)
 
     @abstractmethod
     def _deliver(self, result: Result) -> T: ...
 
-    def _protect(self, *outputs: Location | None) -> None:
-        """Refuse, before any work, to write over what the database was made from."""
+    def _protect(self, *outputs: Location | None, beside: Sequence[Location] = ()) -> None:
+        """Refuse, before any work, to write over what a database was made from."""
         paths = [Path(path) for path in outputs if path and os.path.lexists(path)]
-        if paths and self.database.path.exists():
-            with self.database.read() as connection:
-                inputs.protect(connection, paths)
+        for database in (self.database, *map(self._open, beside)):
+            if paths and database.path.exists():
+                with database.read() as connection:
+                    inputs.protect(connection, paths)
 
     def load(self, *sources: Data, replace: bool = False, **options: Any) -> Self:
         """Build the database. The options are the fields of `LoadOptions`."""
@@ -198,20 +233,47 @@ class Verbs(ABC, Generic[T]):
         links: str | None = None,
         policy: Location | None = None,
         parameters: Mapping[str, object] | None = None,
+        beside: "Location | Verbs[Any] | Sequence[Location | Verbs[Any]]" = (),
     ) -> T:
-        """Run a named query, `name@version`, or a .sql file."""
+        """Run a named query, `name@version`, or a .sql file.
+
+        `beside` names further databases or corpora, whose rows join these under a `corpus` column.
+        """
+        others = [beside] if isinstance(beside, str | Path | Verbs) else beside
         request = Request(
             name, axis, _names(by), where, _names(summaries), links, policy, parameters or {}
         )
-        return self._answer(request)
+        return self._deliver(self._answer(request, [self._open(one).path for one in others]))
 
-    def _answer(self, request: Request) -> T:
-        with self.database.read() as connection:
+    def _answer(self, request: Request, beside: Sequence[Path] = ()) -> Result:
+        if beside:
+            paths, results = [self.database.path, *beside], {}
+            methods = corpora.methods(request.links, len(paths))
+            for name, path, links in zip(corpora.names(paths), paths, methods, strict=True):
+                with _speaking_of(name):
+                    results[name] = self._ask(self._open(path), changed(request, links=links))
+            result = corpora.stack(results, may_mix="," in (request.links or ""))
+        else:
+            result = self._ask(self.database, request)
+        result.about["asked"] = request, beside
+        return result
+
+    def _ask(self, database: Database, request: Request) -> Result:
+        with database.read() as connection:
             result = runner.run(connection, self.catalog, request)
             result.notes = notes.basis(connection, result)
+            result.about["basis"] = _basis(result.signature)
             if not request.axis and result.about["axis"] == planning.DEFAULT_AXIS:
                 result.about["is_long"] = inspection.has_long_documents(connection)
-            return self._deliver(result)
+            return result
+
+    def _for_chart(self, about: Mapping[str, Any]) -> Result | None:
+        """A result again, if its documents are too long to chart on the default axis."""
+        if not about.get("is_long"):
+            return None
+        log.info("The documents are long, so the chart has the normalized axis. --axis chooses.")
+        request, beside = about["asked"]
+        return self._answer(changed(request, axis="normalized"), beside)
 
     def compare(
         self,
@@ -231,7 +293,8 @@ class Verbs(ABC, Generic[T]):
         if len(set(names)) < len(names):
             raise QueryError("compare needs different summary sets.")
         query, switches = "compare-curves" if curves else "compare", {"even": even, "pool": pool}
-        return self._answer(Request(query, None, _names(by), where, names, links, policy, switches))
+        request = Request(query, None, _names(by), where, names, links, policy, switches)
+        return self._deliver(self._answer(request))
 
     def queries(self) -> T:
         """List the named queries."""
@@ -427,18 +490,31 @@ class Corpus(Verbs["pl.DataFrame"]):
             last, signature = adhoc.prepare(connection, query)
             return signed(pl.DataFrame(connection.sql(last)), signature)
 
-    def chart(self, result: "pl.DataFrame | Location", **options: Any) -> "Chart":
-        """Chart a result of `run`, `compare` or `evaluate`, or run a query and chart it."""
-        from sentpos.report import charts
+    def chart(
+        self, result: "pl.DataFrame | Location", *, size: str = "screen", **options: Any
+    ) -> "Chart":
+        """Chart a result of `run`, `compare` or `evaluate`, or a query with the options of `run`.
 
+        The sizes `column` and `page` fit a paper, and leave the caption in `chart.description`.
+        """
+        from sentpos.report import charts, images
+
+        if unknown := options.keys() - inspect.signature(self.run).parameters.keys():
+            raise InputError(f"chart takes no {min(unknown)}, only size and the options of run.")
         if isinstance(result, str | Path):
             frame = self.run(result, **options)
-            if charts.about(frame).get("is_long"):
-                options["axis"] = "normalized"
-                frame = self.run(result, **options)
+            if again := self._for_chart(charts.about(frame)):
+                frame = again.frame()
+        elif options:
+            raise InputError(
+                f"a frame is charted as it is. Give {min(options)} to the call that makes it."
+            )
         else:
             frame = result
-        return charts.chart(frame, charts.about(frame))
+        chart = charts.chart(frame, charts.about(frame), size=size)
+        if size != "screen":
+            images.draw(images.spec(chart))  # refuses what does not fit
+        return chart
 
     def save_chart(self, chart: "Chart", file: Location) -> Path:
         """Save a chart as PNG, SVG, PDF or HTML that, unlike altair's, keeps text as text."""

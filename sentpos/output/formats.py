@@ -10,6 +10,7 @@ from itertools import chain, islice
 from types import SimpleNamespace
 from typing import IO, Any
 
+from sentpos.output.estimates import Number, joined
 from sentpos.queries.engine.result import Result
 from sentpos.text.cells import guard
 
@@ -27,7 +28,13 @@ LATEX = {char: f"\\{char}" for char in "&%$#_{}"} | {
     "|": r"\textbar{}",
     "[": "{[}",
     "*": "{*}",
+    "`": r"\textasciigrave{}",
+    "−": "$-$",
 }
+LIGATURE = re.compile(r"([-',])(?=\1)")  # TeX would set two of these as one other character
+# The columns of a comparison that answer its questions. All of them are wider than a terminal.
+BRIEF = """summary_set n linked_share difference low high middle_difference middle_low middle_high
+audited verdict groups_verdict""".split()
 WIDTH_SAMPLE = 1000  # rows
 
 
@@ -38,6 +45,8 @@ def printable(text: str) -> str:
 
 def cell(value: Any) -> str:
     """A value on one line, for reading."""
+    if isinstance(value, Number):
+        return value
     if isinstance(value, float):
         return f"{value:.1e}" if 0 < abs(value) < 5e-5 else f"{value:.4f}"
     if isinstance(value, list):
@@ -51,8 +60,25 @@ def script_json(value: object) -> str:
     return text.replace("<", "\\u003c")
 
 
+def pick(result: Result, columns: str) -> Result:
+    """The columns that a list such as `a,b,c` names. A name may itself hold commas."""
+    whole = [re.escape(name) for name in sorted(result.columns, key=len, reverse=True)]
+    names = re.findall(rf"(?:^|,)\s*({'|'.join([*whole, '[^,]*?'])})\s*(?=,|$)", columns)
+    return result.select(names)
+
+
+def brief(result: Result) -> Result | None:
+    """The view of a comparison for a terminal, or None for any other result."""
+    if "first_set" not in result.about or "middle_difference" not in result.columns:
+        return None
+    names = [name for name in BRIEF if name in result.columns]
+    return joined(result.select([*result.about["groups"], *names]))
+
+
 def write(result: Result, file: IO[str], style: str) -> None:
     """Write to an open file."""
+    if style == "latex":
+        result = joined(result)
     rows = iter(result.rows)
     head = list(islice(rows, WIDTH_SAMPLE))  # so that an early error comes before any output
     every = chain(head, rows)
@@ -66,7 +92,7 @@ def write(result: Result, file: IO[str], style: str) -> None:
         _json(result, every, file)
     else:
         numeric = [
-            all(isinstance(row[n], int | float | Decimal | None) for row in head)
+            all(isinstance(row[n], int | float | Decimal | Number | None) for row in head)
             for n in range(len(result.columns))
         ]
         lines = (list(map(cell, row)) for row in chain([result.columns], every))
@@ -129,11 +155,15 @@ def _markdown(lines: Iterator[list[str]], numeric: list[bool], file: IO[str]) ->
 
 
 def _latex(lines: Iterator[list[str]], numeric: list[bool], file: IO[str]) -> None:
-    file.write("\\begin{tabular}{" + "".join("lr"[right] for right in numeric) + "}\n\\hline\n")
+    file.write("\\begin{tabular}{" + "".join("lr"[right] for right in numeric) + "}\n\\toprule\n")
     for number, line in enumerate(lines):
-        file.write(
-            " & ".join(text.translate(str.maketrans(LATEX)) for text in line)
-            + " \\\\\n"
-            + "\\hline\n" * (number == 0)
-        )
-    file.write("\\hline\n\\end{tabular}\n")
+        cells = [text.replace("_", " ") for text in line] if number == 0 else line
+        file.write(" & ".join(map(_tex, cells)) + " \\\\\n" + "\\midrule\n" * (number == 0))
+    file.write("\\bottomrule\n\\end{tabular}\n")
+
+
+def _tex(text: str) -> str:
+    if isinstance(text, Number):
+        # After a line's end, LaTeX would take a bracket for an option.
+        return re.sub(r"^\[", "{[}", re.sub("[-<]", r"$\g<0>$", text))
+    return LIGATURE.sub(r"\g<0>{}", text.translate(str.maketrans(LATEX)))

@@ -7,7 +7,7 @@
 -- sets: all
 -- audited: yes
 -- chart: position, summary_set
--- unit: Share
+-- unit: Share of content
 with binned as (
     select
         *,

@@ -8,7 +8,7 @@
 -- policy: keywords
 -- parameters: most = 15
 -- chart: k, measure
--- unit: Share
+-- unit: Precision, recall or coverage
 with fifths as (
     select
         cluster_key,

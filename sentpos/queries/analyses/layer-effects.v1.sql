@@ -7,7 +7,7 @@
 -- features: rst_nuclearity, rst_depth, cst_redundancy, subtopic_position, has_temporal
 -- needs: the layers of CSTNews
 -- chart: effect, layer
--- unit: Change in the share aligned
+-- unit: {policy}: change
 with marked as (
     select
         grp,

@@ -3,7 +3,7 @@
 -- row: a type and a band of positions; mean is the share of the band's n links with that type
 -- needs: the manual links of CSTNews
 -- chart: positions, type
--- unit: Share
+-- unit: Share of links
 with typed as (
     select
         selected_sentences.grp,

@@ -4,7 +4,7 @@
 --   Policy in a News Corpus for Multi-document Summarization"
 -- row: a number of links; n summary sentences have it, and mean is their share of all
 -- chart: links
--- unit: Share
+-- unit: Share of summary sentences
 with counted as (
     select
         chosen_summaries.cluster_key,

@@ -1,15 +1,20 @@
 """Rows with the signature that says how they were made."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from duckdb import DuckDBPyConnection as Connection
 
+from sentpos.errors import InputError
 from sentpos.queries.engine.signature import Signature
 
 if TYPE_CHECKING:
     import polars as pl
+
+# What a plain `low` and `high` can be the interval of, and what may follow NAME beside NAME_low.
+ESTIMATES = ("mean", "difference", "f1", "plateau_start")
+ENDINGS = ("", "_difference", "_effect", "_mean")
 
 
 @dataclass
@@ -36,6 +41,33 @@ class Result:
     def records(self) -> list[dict[str, Any]]:
         """The rows as dictionaries."""
         return [dict(zip(self.columns, row, strict=True)) for row in self.rows]
+
+    def intervals(self) -> dict[str, tuple[str, str]]:
+        """Each estimate's column, with those of its interval. A doubtful one is left out."""
+        columns = list(self.columns)
+        found = {}
+        for low in (name for name in columns if name == "low" or name.endswith("_low")):
+            stem, high = low[:-4], f"{low[:-3]}high"
+            plain = [self.about["value"]] if "value" in self.about else ESTIMATES
+            names = [stem + ending for ending in ENDINGS] if stem else plain
+            if high in columns and len(named := [n for n in columns if n in names]) == 1:
+                found[named[0]] = low, high
+        # Dropping columns must not make a doubtful pair look certain.
+        before = self.about.get("intervals", found)
+        return {name: pair for name, pair in found.items() if before.get(name) == pair}
+
+    def select(self, names: Sequence[str]) -> "Result":
+        """These columns, in this order."""
+        columns = list(self.columns)
+        for name in names:
+            if name not in columns:
+                raise InputError(f"no column '{name}'. The columns are: {', '.join(columns)}.")
+            if names.count(name) > 1:
+                raise InputError(f"--columns names {name} twice.")
+        numbers = list(map(columns.index, names))
+        rows = ([row[number] for number in numbers] for row in self.rows)
+        about = self.about | {"intervals": self.intervals()}
+        return replace(self, columns=names, rows=rows, about=about)
 
 
 def signed(frame: "pl.DataFrame", signature: Signature) -> "pl.DataFrame":

@@ -55,16 +55,20 @@ def run(
         "axis": axis,
         "chart": query.header.get("chart"),
         "effects": dict(pair.split(" = ") for pair in effects.split(", ")) if effects else None,
-        "unit": query.header.get("unit") or (policy and _unit(policy)),
+        "unit": _unit(query, policy),
         "maximum": settled.values.get("maximum"),
         "groups": groups,
     } | (_baseline(settled.values) if {"even", "summaries"} <= {*settled.values} else {})
     return result
 
 
-def _unit(policy: Query) -> str:
+def _unit(query: Query, policy: Query | None) -> str | None:
+    """The name of the measure: the query's own, in which {policy} is its policy's, or that."""
+    if not policy:
+        return query.header.get("unit")
     header = policy.header
-    return header.get("unit") or header.get("purpose") or f"Score under {policy.name}"
+    scored = header.get("unit") or header.get("purpose") or f"Score under {policy.name}"
+    return query.header.get("unit", "{policy}").replace("{policy}", scored)
 
 
 def _baseline(values: Mapping[str, Any]) -> dict[str, Any]:

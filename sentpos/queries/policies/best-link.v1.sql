@@ -1,5 +1,6 @@
 -- kind: policy
 -- purpose: Summary sentences whose best link is to the sentence
+-- unit: Best links per sentence
 -- citation: none. Position-bias studies take the best match; this is that among the links.
 -- row: a summary sentence's link of the highest score. Links that tie, or have no score, share 1.
 with best as (

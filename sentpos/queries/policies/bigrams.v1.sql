@@ -1,5 +1,6 @@
 -- kind: policy
 -- purpose: Word pairs of the sentence that are in the summary
+-- unit: Shared word pairs per sentence
 -- citation: Ravaut, Sun, Chen and Joty 2024, "On Context Utilization in Summarization with Large
 --   Language Models"
 -- row: a summary and a pair of adjacent words in a source sentence. Stop words count, and so does

@@ -1,5 +1,6 @@
 -- kind: policy
 -- purpose: Distinct topic keywords in the sentence
+-- unit: Keywords per sentence
 -- citation: Lin and Hovy 1997, "Identifying Topics by Position"
 -- row: a summary and a source sentence. The score is null in a document without keywords.
 -- needs: subtopic labels, a keywords field or titles

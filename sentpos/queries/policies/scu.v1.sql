@@ -1,5 +1,6 @@
 -- kind: policy
 -- purpose: Summed weights of the content units in the sentence
+-- unit: Weight of content units per sentence
 -- citation: Katragadda, Pingali and Varma 2009, "Sentence Position Revisited"
 -- row: a summary and a source sentence. The score is null in a cluster that the layer never names.
 -- needs: a layer of document_id, position, unit and weight: `sentpos add layer scu FILE`

@@ -10,7 +10,7 @@ from sentpos.errors import QueryError
 from sentpos.queries.engine.catalog import axes
 from sentpos.report.charts import intervals
 from sentpos.report.charts.curves import CHANCE, Look, curve
-from sentpos.report.charts.layout import Chart, finish, label, layout, unchecked
+from sentpos.report.charts.layout import Chart, finish, label, room_for, unchecked
 
 __all__ = ["Chart", "Look", "about", "chart", "curve", "heat_map"]
 
@@ -38,9 +38,11 @@ def chart(
 
     The sizes `page` and `column` have no title: the chart's `description` is their caption.
     """
-    room = layout(size)
+    room, basis = room_for(size), [f"Data: {about['basis']}."] if about.get("basis") else []
+    if "corpora" in about:
+        frame = frame.with_columns(pl.col("corpus").replace(about["corpora"]))
     if {*frame.columns} >= COMPARISON:
-        return intervals.comparison(frame, about, room)
+        return intervals.comparison(frame, about, room, *basis)
     if about.get("effects"):
         frame, about = _effects(frame, about)
     place, *more = (name.strip() for name in (about.get("chart") or "position").split(","))
@@ -74,7 +76,7 @@ def chart(
     if data.get_column("panel", default=data["group"]).n_unique() > MOST_PANELS:
         raise QueryError(f"a chart holds at most {MOST_PANELS} groups. Narrow them with --where.")
     if not (axis or is_numeric):
-        return intervals.forest(data, room, title, unit)
+        return intervals.forest(data, room, title, unit, *basis)
     notes, maximum = list(look.notes), about.get("maximum")
     if deviations:
         notes.append(f"Mean ± sd stops at 0{f' and {maximum}' if maximum else ''}.")
@@ -83,7 +85,7 @@ def chart(
     if is_numeric and len(shown := _without_tail(data)) < len(data):
         data = shown
         notes.append("The tail that under 5% of the documents reach is not drawn.")
-    return curve(data.to_dicts(), axis, look._replace(notes=notes, maximum=maximum))
+    return curve(data.to_dicts(), axis, look._replace(notes=[*notes, *basis], maximum=maximum))
 
 
 def _against_baseline(data: pl.DataFrame, look: Look, baseline: str) -> tuple[pl.DataFrame, Look]:
@@ -140,7 +142,7 @@ def _without_tail(data: pl.DataFrame) -> pl.DataFrame:
 @unchecked
 def heat_map(size: str = "screen") -> Chart:
     """Documents by position, for rows of document, position and score that the page supplies."""
-    room = layout(size)
+    room = room_for(size)
     font = min(room.font, 8)
     across = alt.Axis(orient="top", labelAngle=0, labelOverlap=True, labelSeparation=3)
     # Ids tend to share their start, so a long one keeps its end.

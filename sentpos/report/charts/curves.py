@@ -1,5 +1,6 @@
 """Means along an axis: as lines above a panel of n, or as a panel for each group."""
 
+import math
 import re
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
@@ -16,7 +17,7 @@ from sentpos.report.charts.layout import (
     Chart,
     Layout,
     finish,
-    layout,
+    room_for,
     tooltip,
     unchecked,
 )
@@ -49,11 +50,11 @@ def curve(rows: Rows, axis: str | None, look: Look) -> Chart:
     With no rows, it reads the data set named rows, and whoever supplies that sets the parameters
     `groups` and `labels`. Rows may name a `panel` that several groups share.
     """
-    room = layout(look.size)
+    room = room_for(look.size)
     if look.is_apart or len({row["group"] for row in rows}) > room.most_lines:
         return _panels(rows, axis, look._replace(is_apart=True), room)
     unit = room.lines(look.unit, room.height)
-    width = room.width - _margin(room, unit)
+    width = room.width - _margin(rows, room, unit)
     sizes = _sizes(rows)
     is_level = bool(rows) and all(len(ns) == 1 for ns in sizes.values())  # n needs no panel then
     names = {group: f"{group} {_n(ns)}" if is_level else group for group, ns in sizes.items()}
@@ -113,7 +114,7 @@ def _panels(rows: Rows, axis: str | None, look: Look, room: Layout) -> Chart:
     sizes, height, spacing = _sizes(rows, "panel"), room.height * 0.42, room.font * 1.4
     columns = min(room.columns, len(sizes))
     unit = room.lines(look.unit, height)
-    width = (room.width - _margin(room, unit) + spacing) / columns - spacing - 2
+    width = (room.width - _margin(rows, room, unit) + spacing) / columns - spacing - 2
     names = {panel: room.wrap(f"{panel} {_n(ns)}", width) for panel, ns in sizes.items()}
     members = {panel: {row["group"] for row in rows if row["panel"] == panel} for panel in sizes}
     rows = [
@@ -127,10 +128,10 @@ def _panels(rows: Rows, axis: str | None, look: Look, room: Layout) -> Chart:
         *[chance.encode(each, opacity=_if_alone(0.3, 0.03))] * ("chance" in rows[0]),
         line.encode(each, opacity=_if_alone(1, 0.25)),
         points.transform_filter("datum.is_alone"),
-        cut.transform_filter("datum.is_alone"),
+        cut,
     ]
     header = alt.Header(
-        title=room.lines(look.x_title, room.width - _margin(room, unit)),
+        title=room.lines(look.x_title, room.width - _margin(rows, room, unit)),
         titleOrient="bottom",
         titlePadding=4,
         labelExpr=LINES,
@@ -238,9 +239,13 @@ def _scale(axis: str | None) -> str | None:
     return axes()[axis].header.get("scale") if axis else None
 
 
-def _margin(room: Layout, unit: list[str]) -> float:
-    """The width of the y axis: its title, a label such as 0.005, and the ticks."""
-    return room.line * len(unit) + room.font * 2.8 + 10
+def _margin(rows: Rows, room: Layout, unit: list[str]) -> float:
+    """The width of the y axis: its title, its longest label, and the ticks."""
+    values = [row.get(name) or 0 for row in rows for name in ("mean", "low", "chance")]
+    top = max(map(abs, values), default=0) or 1
+    places = max(0, 1 - math.floor(math.log10(top)))
+    longest = f"{'−' * (min(values, default=0) < 0)}{2 * top:,.{places}f}"
+    return room.line * len(unit) + max(room.measure(longest), room.font * 2.5) + 12
 
 
 def _y_axis(room: Layout, title: Any, **more: Any) -> alt.Axis:

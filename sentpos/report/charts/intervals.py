@@ -53,7 +53,7 @@ def forest(data: pl.DataFrame, room: Layout, title: str, unit: str, *notes: str)
     return finish(_draw(rows, [Panel(unit)], room), room, title, NOTE, *notes)
 
 
-def comparison(frame: pl.DataFrame, about: Mapping[str, Any], room: Layout) -> Chart:
+def comparison(frame: pl.DataFrame, about: Mapping[str, Any], room: Layout, *basis: str) -> Chart:
     """The result of `compare`: each set's two differences from its baseline, earliest first."""
     groups, baseline = about["groups"], about.get("baseline") or "the baseline"
     rows = frame.filter(pl.col("verdict").is_not_null())  # the baseline's own row has none
@@ -64,7 +64,7 @@ def comparison(frame: pl.DataFrame, about: Mapping[str, Any], room: Layout) -> C
         name = pl.lit("all sets pooled")
     if "groups_verdict" in rows.columns:
         # The groups of one set are what its test of groups is about, so they stand together.
-        corpus = [group for group in groups if group == about.get("corpus")]
+        corpus = ["corpus"] if "corpora" in about else []
         own = pl.concat_str([*map(label, corpus), name], separator=" · ")
         heading = pl.concat_str(own, "groups_verdict", separator=": ", ignore_nulls=True)
         name = label(*(group for group in groups if group not in corpus))
@@ -84,7 +84,7 @@ def comparison(frame: pl.DataFrame, about: Mapping[str, Any], room: Layout) -> C
         rows = rows.with_columns(pl.col("verdict").replace(NO_DIFFERENCE, ""))
         notes.append(f"A row with no verdict under it shows {NO_DIFFERENCE}.")
     drawn = _draw(rows, COMPARED, room, f"Against {about.get('first_set') or baseline}")
-    return finish(drawn, room, "Where each summary set gets its content", *notes)
+    return finish(drawn, room, "Where each summary set gets its content", *notes, *basis)
 
 
 def _draw(frame: pl.DataFrame, panels: Sequence[Panel], room: Layout, opening: str = "") -> Any:

@@ -16,6 +16,8 @@ BLUE, GREY, DARK, FAINT = "#0b62a4", "#8a939b", "#333333", "#ececec"
 PALETTE = [BLUE, "#f09012", "#1f1f1f", "#1a9468", "#72204f", "#3b9fd6", "#c8442b", "#7a5c3e"]
 DASHES = [[1, 0], [6, 3], [2, 2], [8, 3, 2, 3], [12, 4], [1, 4], [4, 4], [8, 2, 1, 2, 1, 2]]
 PADDING = 2
+PAPER = {"page": 6.3, "column": 3.03}  # ACL's widths, in inches
+TALLEST = 9  # inches, which leaves a caption room on the page
 # Helvetica's widths in ems, rounded up. Other letters take 0.56, or 0.73 as capitals.
 EMS = {" !,./:;I[\\]fijlt'|": 0.28, "()-r·": 0.34, "cksvxyz": 0.5, "+<=>~≤−": 0.59}
 EMS |= {"GOQw": 0.78, "Mm": 0.84, "%@W…—": 1.02}
@@ -66,12 +68,12 @@ class Layout(NamedTuple):
 
 LAYOUTS = {
     "screen": Layout("screen", 760, 250, 11, 4, 8),
-    "page": Layout("page", 6.3 * 72 - 3 * PADDING, 140, 8, 4, 5),
-    "column": Layout("column", 3.03 * 72 - 3 * PADDING, 105, 7, 2, 5),
+    "page": Layout("page", PAPER["page"] * 72 - 3 * PADDING, 140, 8, 4, 5),
+    "column": Layout("column", PAPER["column"] * 72 - 3 * PADDING, 105, 7, 2, 5),
 }
 
 
-def layout(size: str) -> Layout:
+def room_for(size: str) -> Layout:
     """The layout of that name."""
     if size not in LAYOUTS:
         raise InputError(f"unknown size '{size}'. The sizes are: {', '.join(LAYOUTS)}.")
