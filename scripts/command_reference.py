@@ -10,7 +10,7 @@ import typer
 
 from sentpos import Corpus, cli
 
-SHARED = ("--db", "--memory-limit", "--threads", "--queries", "--format", "--output")
+SHARED = ("--db", "--memory-limit", "--threads", "--queries", "--format", "--columns", "--output")
 INTRODUCTION = """# Commands
 
 Rows go to stdout; the signature, notes and progress go to stderr. JSON and Parquet files hold the
@@ -19,7 +19,8 @@ integrity rule is broken.
 
 In CSV, text that a spreadsheet would run as a formula (it starts with `=`, `+`, `-` or `@`) gets
 an apostrophe before it, which sentpos takes off again when it reads the file. JSON and Parquet keep
-text exactly, and `table`, `markdown` and `latex` round to four places.
+text exactly, `table` and `markdown` round to four places, and `latex` is
+[set for a paper](figures.md#tables).
 
 In Python, `sentpos.Corpus(db, queries=, memory_limit=, threads=)` has each command as a method,
 with the options as keywords. Results are polars frames with the attributes `signature` and `notes`.

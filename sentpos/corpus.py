@@ -50,6 +50,7 @@ def _basis(signature: Signature) -> str:
     said = [
         f"{sets[0]} summaries" if len(sets) == 1 else None,
         links and f"{links} links",
+        f"where {signature['where']}" if "where" in signature else None,
         f"policy {signature['policy']}" if "policy" in signature else f"query {signature['query']}",
     ]
     return ", ".join(filter(None, said))
@@ -491,16 +492,24 @@ class Corpus(Verbs["pl.DataFrame"]):
             return signed(pl.DataFrame(connection.sql(last)), signature)
 
     def chart(
-        self, result: "pl.DataFrame | Location", *, size: str = "screen", **options: Any
+        self,
+        result: "pl.DataFrame | Location",
+        *,
+        size: str = "screen",
+        unit: str | None = None,
+        **options: Any,
     ) -> "Chart":
         """Chart a result of `run`, `compare` or `evaluate`, or a query with the options of `run`.
 
         The sizes `column` and `page` fit a paper, and leave the caption in `chart.description`.
+        `unit` names the measure, which a frame derived from a result no longer knows.
         """
         from sentpos.report import charts, images
 
         if unknown := options.keys() - inspect.signature(self.run).parameters.keys():
-            raise InputError(f"chart takes no {min(unknown)}, only size and the options of run.")
+            raise InputError(
+                f"chart takes no {min(unknown)}, only size, unit and the options of run."
+            )
         if isinstance(result, str | Path):
             frame = self.run(result, **options)
             if again := self._for_chart(charts.about(frame)):
@@ -511,7 +520,7 @@ class Corpus(Verbs["pl.DataFrame"]):
             )
         else:
             frame = result
-        chart = charts.chart(frame, charts.about(frame), size=size)
+        chart = charts.chart(frame, charts.about(frame), size=size, unit=unit)
         if size != "screen":
             images.draw(images.spec(chart))  # refuses what does not fit
         return chart

@@ -249,6 +249,9 @@ def test_axes_name_their_measure(sample, write):
 def test_chart_honours_its_options_or_refuses_them(sample):
     assert says(drawn(sample.chart("words", by="category", axis="from-end")), "from the end")
     frame = sample.run("words")
+    assert says(drawn(sample.chart(frame.head(3), unit="Words in common")), "Words in common")
+    with pytest.raises(QueryError, match="no rows"):
+        sample.chart(frame.head(0))
     with pytest.raises(InputError, match="Give by to the call"):
         sample.chart(frame, by="category")
     with pytest.raises(InputError, match="takes no colour"):

@@ -164,5 +164,5 @@ def test_corpora_mix_link_methods_only_when_asked(own, long):
     basis = mixed.select("summary_set", "links").unique(maintain_order=True)
     assert basis.rows() == [("reference", "model-labelled"), ("reference", "auto")]
     assert any(note.startswith("long/sentpos: auto links give a source") for note in mixed.notes)
-    assert "long/sentpos, auto links" in str(own.chart(mixed).to_dict(validate=False))
+    assert "long/sentpos, auto@" in str(own.chart(mixed).to_dict(validate=False))
     assert set(own.align().run("aligned-once", beside=long, links="auto")["links"]) == {"auto"}

@@ -52,8 +52,9 @@ def stack(results: Mapping[str, Result], *, may_mix: bool) -> Result:
         each = ",".join(result.signature.get("links", "") for result in results.values())
         listed = "; ".join(f"{name}: {method}" for name, method in used.items())
         raise QueryError(
-            f"the corpora have different links ({listed}). Choose one method with --links, after "
-            f"`sentpos align` if need be, or ask for the mix with --links {each}."
+            f"the corpora have different links ({listed}). Choose one method with --links; "
+            "`sentpos align --replace` gives a corpus the newest auto links. Or ask for the mix "
+            f"with --links {each}."
         )
     rows: list[dict[str, Any]] = []
     columns = dict.fromkeys(["corpus"])
@@ -94,7 +95,7 @@ def _about(results: Mapping[str, Result], *, is_mixed: bool) -> dict[str, Any]:
     about["basis"] = "; ".join(f"{name}, {one['basis']}" for name, one in abouts.items())
     about["is_long"] = any(one.get("is_long") for one in abouts.values())
     about["corpora"] = {
-        name: f"{name}, {result.signature['links']} links" if is_mixed else name
+        name: f"{name}, {_method(result.signature)} links" if is_mixed else name
         for name, result in results.items()
     }
     if len({one.get("baseline") for one in abouts.values()}) > 1:

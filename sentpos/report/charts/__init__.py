@@ -32,16 +32,29 @@ def about(frame: pl.DataFrame) -> Mapping[str, Any]:
 
 @unchecked
 def chart(
-    frame: pl.DataFrame, about: Mapping[str, Any], *, deviations: bool = False, size: str = "screen"
+    frame: pl.DataFrame,
+    about: Mapping[str, Any],
+    *,
+    deviations: bool = False,
+    size: str = "screen",
+    unit: str | None = None,
 ) -> Chart:
     """The chart for a result. `deviations` adds the paper's lines at mean ± sd.
 
     The sizes `page` and `column` have no title: the chart's `description` is their caption.
     """
     room, basis = room_for(size), [f"Data: {about['basis']}."] if about.get("basis") else []
+    if frame.is_empty():
+        raise QueryError("this result has no rows to chart.")
+    floats = pl.col(pl.Float64)
+    frame = frame.with_columns(pl.when(floats.is_finite()).then(floats))
+    if about.get("is_pooled") and "summary_set" in frame.columns:
+        frame = frame.with_columns(summary_set=pl.lit("all sets pooled"))
     if "corpora" in about:
         frame = frame.with_columns(pl.col("corpus").replace(about["corpora"]))
     if {*frame.columns} >= COMPARISON:
+        if unit:
+            raise QueryError("a comparison's chart takes no unit: it has two measures.")
         return intervals.comparison(frame, about, room, *basis)
     if about.get("effects"):
         frame, about = _effects(frame, about)
@@ -61,7 +74,7 @@ def chart(
         order=pl.int_range(pl.len()),
     )
     axis = about.get("axis") or ("normalized" if frame[place].dtype.is_float() else None)
-    title, unit = about["purpose"], about.get("unit") or about["purpose"]
+    title, unit = about["purpose"], unit or about.get("unit") or about["purpose"]
     x_title = axes()[axis].purpose if axis else place.replace("_", " ").capitalize()
     legend = " · ".join(groups).replace("_", " ")
     look = Look(x_title, title, legend, unit, (), deviations, size=size)

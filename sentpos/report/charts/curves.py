@@ -71,6 +71,8 @@ def curve(rows: Rows, axis: str | None, look: Look) -> Chart:
     places = len({row["position"] for row in rows}) or (10 if _scale(axis) == "fraction" else 100)
     counts = base.mark_bar(color=GREY, size=min(14 * room.pen, 0.65 * width / places))
     counts = counts.encode(*counted, tooltip=tooltip("position:N", "n:Q"))
+    if is_level:
+        points = points.encode(size=alt.value(50 * room.pen**2))
     if look.legend:
         widest = max(map(room.measure, names.values()), default=width / room.columns - entry)
         key = alt.Legend(

@@ -60,8 +60,6 @@ def comparison(frame: pl.DataFrame, about: Mapping[str, Any], room: Layout, *bas
     if rows.is_empty():
         raise QueryError("this comparison has no chart: it holds the baseline alone.")
     name, heading = label("summary_set"), pl.lit("")
-    if about.get("is_pooled"):
-        name = pl.lit("all sets pooled")
     if "groups_verdict" in rows.columns:
         # The groups of one set are what its test of groups is about, so they stand together.
         corpus = ["corpus"] if "corpora" in about else []
@@ -77,8 +75,8 @@ def comparison(frame: pl.DataFrame, about: Mapping[str, Any], room: Layout, *bas
     )
     notes = [
         f"{NOTE} Zero: {baseline}. Position runs from 0 to 1; n counts clusters.",
-        "Filled: named in the verdict. Unlike the intervals, verdicts allow for the number of "
-        "rows (Holm), and for any shift to one end thinning the middle.",
+        "Filled: named in the verdict. Unlike intervals, verdicts allow for multiple tests (Holm) "
+        "and for a shift's thinning of the middle.",
     ]
     if room.size == "column":
         rows = rows.with_columns(pl.col("verdict").replace(NO_DIFFERENCE, ""))
@@ -141,7 +139,7 @@ def _place(rows: list[Row], room: Layout, names: float, verdicts: float) -> tupl
     y, space = 0.0, room.font * 0.35
     for heading, section in groupby(rows, itemgetter("heading")):
         if heading:
-            y = put("heading", heading, 0, y + space, room.width / 1.12)  # bold type is wider
+            y = put("heading", heading, 0, y and y + space, room.width / 1.12)  # bold type is wider
             texts[-1]["end"] = y
         for row in section:
             top = y + space

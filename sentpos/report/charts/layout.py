@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import altair as alt
@@ -22,6 +23,9 @@ TALLEST = 9  # inches, which leaves a caption room on the page
 EMS = {" !,./:;I[\\]fijlt'|": 0.28, "()-r·": 0.34, "cksvxyz": 0.5, "+<=>~≤−": 0.59}
 EMS |= {"GOQw": 0.78, "Mm": 0.84, "%@W…—": 1.02}
 EM = {char: width for chars, width in EMS.items() for char in chars}
+# What stays on one line if it fits: a phrase in brackets, else a word, else a letter.
+WORD = "[^ /_-]+[/_-]* *|."
+BREAKS = (rf"\([^()]*\)[,:;.]? *|{WORD}", WORD, ".")
 
 # Checking each part against the Vega-Lite schema as it is made takes longer than drawing it.
 unchecked = debug_mode(False)
@@ -54,12 +58,18 @@ class Layout(NamedTuple):
     def wrap(self, text: str, width: float) -> str:
         """The text in lines of this width. Nothing is cut, so unlike names stay unlike."""
         lines = [""]
-        for word in re.findall(r"\(\w+ [=≤<] [\d,]+\)\S* *|[^ /_-]+[/_-]* *|.", text):
-            for piece in [word] if self.measure(word.rstrip()) <= width else word:
-                if lines[-1] and self.measure((lines[-1] + piece).rstrip()) > width:
-                    lines.append("")
-                lines[-1] += piece
+        for piece in self._pieces(text, width, BREAKS):
+            if lines[-1] and self.measure((lines[-1] + piece).rstrip()) > width:
+                lines.append("")
+            lines[-1] += piece
         return "\n".join(lines)
+
+    def _pieces(self, text: str, width: float, breaks: Sequence[str]) -> Iterator[str]:
+        for piece in re.findall(breaks[0], text, re.S):
+            if len(breaks) > 1 and self.measure(piece.rstrip()) > width:
+                yield from self._pieces(piece, width, breaks[1:])
+            else:
+                yield piece
 
     def lines(self, text: str, width: float) -> list[str]:
         """The same as a list, which is how Vega takes a title of several lines."""
