@@ -17,6 +17,7 @@ BLUE, GREY, DARK, FAINT = "#0b62a4", "#8a939b", "#333333", "#ececec"
 PALETTE = [BLUE, "#f09012", "#1f1f1f", "#1a9468", "#72204f", "#3b9fd6", "#c8442b", "#7a5c3e"]
 DASHES = [[1, 0], [6, 3], [2, 2], [8, 3, 2, 3], [12, 4], [1, 4], [4, 4], [8, 2, 1, 2, 1, 2]]
 PADDING = 2
+EXACT = {"tickRound": False, "translate": 0}
 PAPER = {"page": 6.3, "column": 3.03}  # ACL's widths, in inches
 TALLEST = 9  # inches, which leaves a caption room on the page
 # Helvetica's widths in ems, rounded up. Other letters take 0.56, or 0.73 as capitals.
@@ -123,7 +124,8 @@ def finish(drawn: Any, room: Layout, title: str, *notes: str) -> Chart:
     text |= {"labelLimit": 0, "titleLimit": 0, "titleLineHeight": room.line}
     drawn.config = {
         "font": "Helvetica, Arial, sans-serif",
-        "axis": text | {"gridColor": FAINT, "gridWidth": room.pen, "tickSize": 3},
+        # Vega would move ticks to whole pixels, which on paper is visibly beside their values.
+        "axis": text | {"gridColor": FAINT, "gridWidth": room.pen, "tickSize": 3} | EXACT,
         "legend": text
         | {"orient": "top", "offset": 4, "symbolOpacity": 1, "symbolSize": 70 * room.pen**2},
         "header": text | {"labelLineHeight": room.line},
