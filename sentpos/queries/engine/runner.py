@@ -52,21 +52,32 @@ def run(
     effects = query.header.get("effects") if query.is_ours else None
     result.about = {
         "purpose": query.purpose,
-        "measure": policy.purpose if policy and policy is not query else None,
         "axis": axis,
         "chart": query.header.get("chart"),
         "effects": dict(pair.split(" = ") for pair in effects.split(", ")) if effects else None,
-        "unit": query.header.get("unit"),
+        "unit": _unit(query, policy),
+        "maximum": settled.values.get("maximum"),
         "groups": groups,
-        "baseline": _baseline(settled.values) if "baseline" in own else None,
-    }
+    } | (_baseline(settled.values) if {"even", "summaries"} <= {*settled.values} else {})
     return result
 
 
-def _baseline(values: Mapping[str, Any]) -> str | None:
-    if "even" not in values:
-        return None
-    return "an even spread" if values["even"] else f"{values['summaries'][0]}, in the same clusters"
+def _unit(query: Query, policy: Query | None) -> str | None:
+    """The name of the measure: the query's own, in which {policy} is its policy's, or that."""
+    if not policy:
+        return query.header.get("unit")
+    header = policy.header
+    scored = header.get("unit") or header.get("purpose") or f"Score under {policy.name}"
+    return query.header.get("unit", "{policy}").replace("{policy}", scored)
+
+
+def _baseline(values: Mapping[str, Any]) -> dict[str, Any]:
+    first = None if values["even"] else values["summaries"][0]
+    return {
+        "baseline": f"{first}, in the same clusters" if first else "an even spread",
+        "first_set": first,
+        "is_pooled": bool(values.get("pool")),
+    }
 
 
 def _explain(error: Exception, query: Query, policy: Query | None, needs: list[str]) -> QueryError:
