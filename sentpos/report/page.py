@@ -1,50 +1,19 @@
 """Fill the offline pages: the report, and the audit."""
 
-from concurrent.futures import Future
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import jinja2
 
 from sentpos.output import formats
-from sentpos.queries.engine.result import Result
+from sentpos.report.content import Content
 from sentpos.version import __version__
 
 FOLDER = Path(__file__).parent
 
 
-class Figure(NamedTuple):
-    """A result, and its chart and image files once they are drawn."""
-
-    name: str
-    result: Result
-    drawn: Future[tuple[dict[str, Any], dict[str, bytes]]]
-
-
-@dataclass
-class Content:
-    """Everything in a report."""
-
-    corpus: str
-    is_sample: bool
-    has_text: bool
-    statistics: Result
-    ranked: Result
-    findings: list[tuple[str, ...]]  # a statement, the paper's value if this is CSTNews, and ours
-    figures: list[Figure]
-    layers: list[Figure]
-    explorer: dict[str, Any] = field(default_factory=dict)
-    answers: list[tuple[str, str]] = field(default_factory=list)  # to the questions of `compare`
-    comparisons: list[Result] = field(default_factory=list)
-    compared_curves: Figure | None = None
-    order_effect: Figure | None = None
-    notes: list[str] = field(default_factory=list)
-
-
 def render(content: Content, parts: dict[str, Any]) -> str:
     """The report's HTML. `parts` are those of `drawing.page_parts`."""
-    compared = filter(None, [content.compared_curves, content.order_effect])
     figures = {
         figure.name: {
             "spec": figure.drawn.result()[0],
@@ -53,13 +22,13 @@ def render(content: Content, parts: dict[str, Any]) -> str:
             "columns": figure.result.columns,
             "rows": figure.result.rows,
         }
-        for figure in (*content.figures, *content.layers, *compared)
+        for figure in content.all_figures()
     }
     library = parts.pop("library")
     return _fill(
         "page/page.html",
         content.explorer | parts | {"figures": figures},
-        [],
+        [f"page/sections/{path.name}" for path in FOLDER.glob("page/sections/*.css")],
         ["page/explorer.js"],
         content=content,
         library=library,

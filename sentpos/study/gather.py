@@ -5,7 +5,6 @@ from concurrent.futures import Executor, ThreadPoolExecutor, wait
 from dataclasses import dataclass, replace
 from operator import itemgetter
 from pathlib import Path
-from typing import Any
 
 from duckdb import DuckDBPyConnection as Connection
 
@@ -17,14 +16,15 @@ from sentpos.queries.engine.catalog import Catalog
 from sentpos.queries.engine.planning import Request
 from sentpos.queries.engine.result import Result
 from sentpos.report import page
-from sentpos.report.page import Content, Figure
+from sentpos.report.content import Content, Figure
 from sentpos.report.worker import draw
 from sentpos.schema.database import with_statistics
 from sentpos.schema.inspection import has_long_documents
 from sentpos.schema.metadata import metadata
-from sentpos.study import excerpt, findings
+from sentpos.study import findings
 from sentpos.study.answers import answers
-from sentpos.study.curves import MOST_POSITIONS, SENTENCES_PER_QUERY, Curves
+from sentpos.study.curves import MOST_POSITIONS, SENTENCES_PER_QUERY
+from sentpos.study.explorer import explorer
 
 FIGURES = {  # the policy, its axis, and its axis for long documents
     "figure-1-words": ("words", "absolute", "word-offset"),
@@ -69,14 +69,14 @@ class Study:
         # Planning a query takes one core, so the explorer's are run beside the others. In a large
         # corpus they would only compete for memory.
         with self.connection.cursor() as other, ThreadPoolExecutor(1) as pool:
-            explorer = pool.submit(self._explorer, with_statistics(other))
+            views = pool.submit(explorer, with_statistics(other), self.catalog, self.with_text)
             try:
                 if size > SENTENCES_PER_QUERY:
-                    explorer.result()
+                    views.result()
                 content = self._content()
-                content.explorer = explorer.result()
+                content.explorer = views.result()
             finally:
-                while wait([explorer], timeout=0.05).not_done:
+                while wait([views], timeout=0.05).not_done:
                     other.interrupt()
         html = page.render(content, self.drawing.submit(draw, "page_parts").result())
         for figure in content.figures if self.folder else ():
@@ -200,22 +200,3 @@ class Study:
         content.answers.append(
             (f"Position or content? ({result.signature['links']} links)", " ".join(said))
         )
-
-    def _explorer(self, connection: Connection) -> dict[str, Any]:
-        names = ["aligned-once", "aligned-all", "words"]
-        if connection.execute("from keywords limit 1").fetchone():
-            names.append("keywords")
-        names += {q.name: q for q in self.catalog.all() if q.kind == "policy" and not q.is_ours}
-        curves = Curves(connection, self.catalog, names, self.with_text)
-        curves.score()
-        scored = {series.policy for series in curves.series}
-        return {
-            "policies": {name: self.catalog.find(name).purpose for name in names if name in scored},
-            "axes": list(curves.axes),
-            "firstAxis": "normalized" if has_long_documents(connection) else "absolute",
-            "sets": list(curves.sets),
-            "groupings": list(curves.groupings),
-            "views": curves.views(),
-            "sample": excerpt.excerpt(connection, curves),
-            "steps": list(curves.steps),
-        }
