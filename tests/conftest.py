@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
+from helpers import drawn
 from hypothesis import HealthCheck, settings
 
 from sentpos import Corpus
@@ -31,6 +32,24 @@ QUIET = [
     "--no-first-run",
     "--disable-quic",
 ]
+
+QUIET_FIREFOX = {
+    "app.normandy.enabled": False,
+    "app.update.enabled": False,
+    "extensions.update.enabled": False,
+    "network.captive-portal-service.enabled": False,
+    "network.dns.disabled": True,
+    "toolkit.telemetry.enabled": False,
+    "toolkit.telemetry.unified": False,
+}
+BROWSERS = {  # the names of its program, and how Playwright starts it
+    "chromium": (["chromium", "chromium-browser"], {"args": QUIET}),
+    # This channel drives a stock Firefox, through WebDriver BiDi.
+    "firefox": (
+        ["firefox-esr", "firefox"],
+        {"channel": "moz-firefox", "firefox_user_prefs": QUIET_FIREFOX},
+    ),
+}
 
 
 def need(value, reason):
@@ -117,17 +136,20 @@ def cli(tmp_path):
 
 
 @pytest.fixture(scope="module")
-def browser():
+def browser_name():
+    """A module overrides this to run in other browsers."""
+    return "chromium"
+
+
+@pytest.fixture(scope="module")
+def browser(browser_name):
     from playwright.sync_api import sync_playwright
 
-    found = (
-        os.environ.get("SENTPOS_CHROMIUM")
-        or shutil.which("chromium")
-        or shutil.which("chromium-browser")
-    )
-    path = need(found, "put chromium on the PATH, or set SENTPOS_CHROMIUM")
+    (programs, options), variable = BROWSERS[browser_name], f"SENTPOS_{browser_name.upper()}"
+    found = os.environ.get(variable) or next(filter(None, map(shutil.which, programs)), None)
+    path = need(found, f"put {browser_name} on the PATH, or set {variable}")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=QUIET)
+        yield getattr(playwright, browser_name).launch(executable_path=path, **options)
 
 
 @pytest.fixture
@@ -139,8 +161,10 @@ def visit(browser):
     context = browser.new_context(viewport={"width": 1366, "height": 768})
 
     @contextmanager
-    def visit(path):
+    def visit(path, address="", width=None):
         page, problems = context.new_page(), []
+        if width:
+            page.set_viewport_size({"width": width, "height": 768})
         page.on(
             "console", lambda message: message.type == "error" and problems.append(message.text)
         )
@@ -149,10 +173,8 @@ def visit(browser):
             "request",
             lambda r: r.url.startswith((path.as_uri(), "data:", "blob:")) or problems.append(r.url),
         )
-        page.goto(path.as_uri())
-        page.wait_for_function(
-            "[...document.querySelectorAll('.picture, #chart')].every(p => p.querySelector('svg'))"
-        )
+        page.goto(path.as_uri() + address)
+        drawn(page)
         yield page
         assert problems == [] and page.evaluate("window.hacked") is None
         page.close()

@@ -23,3 +23,10 @@ def nonsense(rng: random.Random, words=6):
     """A sentence that shares no word with any other."""
     made = ("".join(rng.choices(string.ascii_lowercase, k=8)) for _ in range(words))
     return " ".join(made).capitalize() + "."
+
+
+def drawn(page):
+    """Wait until a page's charts are those of its state."""
+    page.wait_for_function(
+        "!document.querySelector('figure[aria-busy=true], #chart:not(:has(svg))')"
+    )

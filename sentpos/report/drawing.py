@@ -8,29 +8,47 @@ from sentpos.queries.engine.result import Result
 from sentpos.report import charts, images
 
 
+# The page shows a paper's layouts: their type stays legible on a phone and in print.
+SIZES = ("page", "column")
+TWO_LINES = "The page sets this title, which may take two lines"
+
+
 @cache
 def page_parts() -> dict[str, Any]:
     """What every page has: the Vega script, and the explorer's charts without their data."""
     curves = {
-        f"{name}|{grouped}": images.spec(
-            charts.curve([], name, charts.Look(axis.purpose, legend="Group" * grouped))
-        )
+        f"{name}|{grouped}": {
+            size: images.spec(
+                charts.curve(
+                    [], name, charts.Look(axis.purpose, "", "Group" * grouped, TWO_LINES, size=size)
+                )
+            )
+            for size in SIZES
+        }
         for name, axis in axes().items()
         for grouped in (0, 1)
-        if "shuffled" not in axis.header
+        if "places" in axis.header
     }
-    heat = images.spec(charts.heat_map())
-    return {"library": images.library(), "curveSpecs": curves, "heatSpec": heat}
+    heat = {size: images.spec(charts.heat_map(size)) for size in SIZES}
+    return {"library": images.library(), "curveSpecs": curves, "heatSpecs": heat}
 
 
 def figure(
     result: Result, deviations: bool, with_files: bool
 ) -> tuple[dict[str, Any], dict[str, bytes]]:
-    """A result's chart as Vega-Lite, and if wanted as a file of each kind."""
-    spec = images.spec(charts.chart(result.frame(), result.about, deviations=deviations))
-    return spec, images.render(spec, images.SUFFIXES if with_files else ())
+    """A result's chart in the page's layouts, and if wanted as a file of each kind."""
+    frame = result.frame()
+
+    def spec(size: str) -> dict[str, Any]:
+        return images.spec(charts.chart(frame, result.about, deviations=deviations, size=size))
+
+    specs = {size: spec(size) for size in SIZES}
+    # A data set is named by its content, so the layouts share those that they have in common.
+    datasets = {name: rows for one in specs.values() for name, rows in one.pop("datasets").items()}
+    drawn = {"specs": specs, "datasets": datasets, "caption": specs["page"]["description"]}
+    return drawn, images.render(spec("screen"), images.SUFFIXES) if with_files else {}
 
 
 def warm_up() -> None:
     """Start Vega while the caller is still loading."""
-    images.render(page_parts()["curveSpecs"]["absolute|0"], [".png"])
+    images.render(page_parts()["curveSpecs"]["absolute|0"]["page"], [".png"])

@@ -10,13 +10,14 @@ from sentpos.report.content import Content
 from sentpos.version import __version__
 
 FOLDER = Path(__file__).parent
+SCRIPTS = "sample state controls figures explorer sentences heat cluster start".split()
 
 
 def render(content: Content, parts: dict[str, Any]) -> str:
     """The report's HTML. `parts` are those of `drawing.page_parts`."""
     figures = {
         figure.name: {
-            "spec": figure.drawn.result()[0],
+            **figure.drawn.result()[0],
             "sql": figure.result.sql,
             "signature": str(figure.result.signature),
             "columns": figure.result.columns,
@@ -27,9 +28,9 @@ def render(content: Content, parts: dict[str, Any]) -> str:
     library = parts.pop("library")
     return _fill(
         "page/page.html",
-        content.explorer | parts | {"figures": figures},
+        content.explorer | parts | {"figures": figures, "corpus": content.corpus},
         [f"page/sections/{path.name}" for path in FOLDER.glob("page/sections/*.css")],
-        ["page/explorer.js"],
+        [f"page/{name}.js" for name in SCRIPTS],
         content=content,
         library=library,
     )
@@ -49,7 +50,7 @@ def render_audit(clusters: list[dict[str, Any]], language: str, seed: int) -> st
 def _fill(
     template: str, data: dict[str, Any], styles: list[str], scripts: list[str], **values: object
 ) -> str:
-    """Both pages start from page.css, and from `DATA` and `make` in figures.js."""
+    """Both pages start from page.css and common.js."""
     loader = jinja2.FileSystemLoader(FOLDER)
     templates = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined)
     templates.filters["cell"] = formats.cell
@@ -57,7 +58,7 @@ def _fill(
         version=__version__,
         data=formats.script_json(data),
         style="".join(map(_file, ["page/page.css", *styles])),
-        scripts=list(map(_file, ["page/figures.js", *scripts])),
+        scripts=list(map(_file, ["page/common.js", *scripts])),
         **values,
     )
 

@@ -94,7 +94,7 @@ class Curves:
 
     def cite(
         self, name: str, series: Series, grouping: str = "", axis: str | None = None
-    ) -> dict[str, object]:
+    ) -> dict[str, Any]:
         """The SQL and signature that `sentpos run` gives for one view."""
         plan = self._plan(name, series.policy, grouping, axis)
         plan = replace(
@@ -149,9 +149,9 @@ class Curves:
             self.connection.execute(f"insert into temp.scores {plan.bind(self.connection)}")
             offset += len(names)
 
-    def views(self) -> dict[str, Any]:
-        """Views by policy, axis, set and grouping."""
-        views: dict[str, Any] = defaultdict(lambda: defaultdict(lambda: defaultdict(dict)))
+    def views(self) -> list[dict[str, Any]]:
+        """The views that have rows."""
+        views = []
         groupings = ["", *self.groupings]
         for axis in progress.each(list(self.axes), "Curves", "axes"):
             curves: dict[tuple[int, int], Any] = defaultdict(lambda: defaultdict(list))
@@ -161,12 +161,14 @@ class Curves:
             for (number, grouping), groups in curves.items():
                 series, name = self.series[number - 1], groupings[grouping]
                 is_cut = any(len(curve) == MOST_POSITIONS for curve in groups.values())
-                views[series.policy][axis][series.set][name] = {
-                    **self.cite(series.policy, series, name, axis),
-                    "links": series.method,
-                    "groups": list(groups.items()),
-                    "cut": MOST_POSITIONS * is_cut,
+                view: dict[str, Any] = {
+                    "policy": series.policy,
+                    "axis": axis,
+                    "set": series.set,
+                    "by": name,
                 }
+                view |= self.cite(series.policy, series, name, axis) | {"links": series.method}
+                views.append(view | {"groups": [*groups.items()], "cut": MOST_POSITIONS * is_cut})
         return views
 
     def _rows(self, axis: str) -> Iterator[tuple[Any, ...]]:

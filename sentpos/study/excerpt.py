@@ -60,23 +60,39 @@ from (select place, grp as sentence from position_cells where place is not null)
 group by place order by place
 """
 SUMMARIES = """
-with linked as (
+with methods as (
+    select summary_id, methods[1] as method
+    from _store.summaries inner join summary_sets using (summary_set)
+),
+linked as (
     select summary_id,
-        list([summary_position - 1, _number] order by _number, summary_position) as links
+        list((summary_position - 1, _number, types) order by _number, summary_position) as links
     from _store.links
     inner join temp.sampled using (document_key, position)
-    semi join (
-        select summary_id, methods[1] as method
-        from _store.summaries inner join summary_sets using (summary_set)
-    ) using (summary_id, method)
+    semi join methods using (summary_id, method)
+    left join ({types}) using (method, summary_id, summary_position, document_id, position)
+    group by summary_id
+),
+texts as (
+    select summary_id, list(text order by position) as texts
+    from _store.summaries
+    semi join temp.sampled using (cluster_key)
+    inner join _store.summary_sentences using (summary_id)
     group by summary_id
 )
-select cluster_key, summary_set, label, coalesce(any_value(links), []), list(text order by position)
+select cluster_key, document_key, summary_set, label, coalesce(links, []), texts,
+    summary_id in (select summary_id from examined semi join methods using (summary_id, method))
 from _store.summaries
-semi join temp.sampled using (cluster_key)
-inner join _store.summary_sentences using (summary_id)
+inner join texts using (summary_id)
 left join linked using (summary_id)
-group by summary_id, cluster_key, summary_set, label order by summary_id
+order by summary_id
+"""
+# Only CSTNews types its links.
+HAS_TYPES = "from duckdb_columns() where table_name = 'link_types' and column_name = 'judge'"
+NO_TYPES = "select *, '' as document_id, [] as types from _store.links limit 0"
+TYPES = """
+select 'manual' as method, *, list_filter([form] || content, lambda type: type != '') as types
+from link_types
 """
 
 
@@ -123,16 +139,28 @@ def _clusters(
         for table, *columns in (("documents", "cluster_id", "document_id"), ("summaries", "label"))
     )
     clusters: dict[int, dict[str, Any]] = {}
+    names: dict[int, str] = {}
     for position, key, cluster_id, document_key, document_id, title, text, *_ in rows:
         if not has_ids:
             cluster_id, document_id = f"cluster {key}", f"document {document_key}"
         cluster = clusters.setdefault(key, {"id": cluster_id, "documents": [], "summaries": []})
         if position == 1:
+            names[document_key] = document_id
             cluster["documents"].append({"id": document_id, "title": shown(title), "sentences": []})
         cluster["documents"][-1]["sentences"].append(shown(text))
-    for key, name, label, links, texts in connection.execute(SUMMARIES).fetchall():
-        summary = {"set": name, "label": label if has_labels else None, "links": links}
-        clusters[key]["summaries"].append(summary | {"sentences": list(map(shown, texts))})
+    types = TYPES if connection.execute(HAS_TYPES).fetchall() else NO_TYPES
+    summaries = connection.execute(SUMMARIES.format(types=types)).fetchall()
+    for key, document_key, name, label, links, texts, is_examined in summaries:
+        clusters[key]["summaries"].append(
+            {
+                "set": name,
+                "label": label if has_labels else None,
+                "document": names.get(document_key),
+                "isExamined": is_examined,
+                "links": [link if link[-1] else link[:-1] for link in links],
+                "sentences": list(map(shown, texts)),
+            }
+        )
     return list(clusters.values())
 
 

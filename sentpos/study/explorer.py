@@ -5,9 +5,11 @@ from typing import Any
 from duckdb import DuckDBPyConnection as Connection
 
 from sentpos.queries.engine.catalog import Catalog
+from sentpos.queries.engine.sets import SummarySet
 from sentpos.schema.inspection import has_long_documents
 from sentpos.study import excerpt
 from sentpos.study.curves import Curves
+from sentpos.study.link_types import LINK_TYPES
 
 
 def explorer(connection: Connection, catalog: Catalog, with_text: bool) -> dict[str, Any]:
@@ -18,14 +20,34 @@ def explorer(connection: Connection, catalog: Catalog, with_text: bool) -> dict[
     names += {q.name: q for q in catalog.all() if q.kind == "policy" and not q.is_ours}
     curves = Curves(connection, catalog, names, with_text)
     curves.score()
-    scored = {series.policy for series in curves.series}
+    views = curves.views()
+    first_axis = "normalized" if has_long_documents(connection) else "absolute"
+    menus = {  # the usual choice comes first
+        "policy": names,
+        "axis": [first_axis, *curves.axes],
+        "set": list(curves.sets),
+        "by": ["", *curves.groupings],
+    }
+    for menu, values in menus.items():
+        offered = {view[menu] for view in views}
+        menus[menu] = [value for value in dict.fromkeys(values) if value in offered]
+    policies = {name: catalog.find(name) for name in menus["policy"]}
     return {
-        "policies": {name: catalog.find(name).purpose for name in names if name in scored},
-        "axes": list(curves.axes),
-        "firstAxis": "normalized" if has_long_documents(connection) else "absolute",
-        "sets": list(curves.sets),
-        "groupings": list(curves.groupings),
-        "views": curves.views(),
+        "menus": menus,
+        "policies": {
+            name: {"purpose": query.purpose, "unit": query.header.get("unit", query.purpose)}
+            for name, query in policies.items()
+        },
+        "sets": list(map(_set, curves.sets.values())),
+        "linkTypes": LINK_TYPES,
+        "views": views,
         "sample": excerpt.excerpt(connection, curves),
         "steps": list(curves.steps),
     }
+
+
+def _set(one: SummarySet) -> dict[str, Any]:
+    """A set's default link method, which is the explorer's, and how much of the set it covers."""
+    method, examined = (one.methods[0], one.examined[0]) if one.methods else (None, 0)
+    facts = {"name": one.name, "size": one.size, "hasAudit": one.has_audit}
+    return facts | {"method": method, "examined": examined}

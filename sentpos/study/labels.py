@@ -5,7 +5,6 @@ from duckdb import DuckDBPyConnection as Connection
 from sentpos.schema import ddl
 
 # One word or code is a label. A few words are one if no text has them; more are text.
-# One word or code is a label. A few words are one if no text has them; more are text.
 PHRASES = r"""
 select distinct {column}::varchar from {table}
 where not regexp_full_match({column}::varchar, '[[:graph:]\p{{Latin}}\p{{Cyrillic}}]{{0,100}}')

@@ -1,7 +1,5 @@
 // Draw the state. Corpus text only ever becomes text nodes.
-const $ = (id) => document.getElementById(id);
 const BLOCK = 50; // sentences
-const counted = (count, one, many = `${one}s`) => `${count} ${count === 1 ? one : many}`;
 const shown = { rows: [], marked: new Set(), matches: [] }; // what the source pane holds, to redraw only what changed
 
 // Without case and accents, and of the same length, so that offsets hold.
