@@ -65,35 +65,49 @@ judged as (
             coverage.set_number = distances.set_number
             and coverage.grp is not distinct from distances.grp
     window alike as (partition by coverage.grp order by coverage.set_number)
-)
+),
 
-select
-    grp,
-    if($pool = 1, 'all', list_extract($summaries, set_number)) as summary_set,
-    if($even = 0 and set_number = 1, null, concat_ws(
-        '; ',
+worded as (
+    select
+        *,
         case
+            when $even = 0 and set_number = 1 then null
             when m is null then 'no cluster to compare on'
             when m['gap'].p is null then 'too few clusters to tell'
-            when shift = 0 and bend = 0 then 'no clear difference'
-            when shift != 0
+            when shift = 0 then 'no clear difference'
+            else
+                if(shift < 0, 'earlier', 'later')
+                || if(is_length, ', but length may explain it', '')
+                || if(is_repetition, ', but repetition in the sources may explain it', '')
+        end as position_verdict,
+        bend != 0 and (is_apart or shift = 0) as is_bent,
+        case
+            when is_bent
                 then
-                    if(shift < 0, 'earlier', 'later')
-                    || if(is_length, ', but length may explain it', '')
-                    || if(is_repetition, ', but repetition in the sources may explain it', '')
-        end,
-        if(
-            bend != 0 and (is_apart or shift = 0),
-            if(bend < 0, 'avoids', 'favours') || ' the middle'
-            || if(is_apart, '', ', but a shift to one end may explain it'), null
-        ),
+                    if(bend < 0, 'avoids', 'favours') || ' the middle'
+                    || if(is_apart, '', ', but a shift to one end may explain it')
+            when shift = 0 then position_verdict
+            when m['middle_gap'].p < 0.05 then 'no clear difference beyond the shift in position'
+            else 'no clear difference'
+        end as middle_verdict,
         if(
             $even = 0 and abs(linked_share - base_share) >= 0.2 - 1e-9,
             format(
                 'linked shares differ widely ({:.0f}% against {:.0f}%)',
                 100 * linked_share, 100 * base_share
             ), null
-        )
+        ) as linked_verdict
+    from judged
+)
+
+select
+    grp,
+    if($pool = 1, 'all', list_extract($summaries, set_number)) as summary_set,
+    if(position_verdict is null, null, concat_ws(
+        '; ',
+        if(is_bent and shift = 0, null, position_verdict),
+        if(is_bent, middle_verdict, null),
+        linked_verdict
     )) as verdict,
     coalesce(m['centre'].n, 0) as n,
     round(m['words'].mean)::integer as words,
@@ -132,7 +146,10 @@ select
         when groups.groups_p < groups.level then 'the groups differ in position'
         when groups.middle_groups_p < groups.level then 'the groups differ in the middle'
         when groups.groups_p is not null then 'no clear difference between the groups'
-    end as groups_verdict
-from judged
+    end as groups_verdict,
+    position_verdict,
+    middle_verdict,
+    linked_verdict
+from worded
 left join groups using (set_number)
 order by grp, set_number
