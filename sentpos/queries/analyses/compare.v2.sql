@@ -87,7 +87,10 @@ worded as (
                     if(bend < 0, 'avoids', 'favours') || ' the middle'
                     || if(is_apart, '', ', but a shift to one end may explain it')
             when shift = 0 then position_verdict
-            when m['middle_gap'].p < 0.05 then 'no clear difference beyond the shift in position'
+            when bend != 0
+                then
+                    if(bend < 0, 'less', 'more')
+                    || ' from the middle, but the shift may explain it'
             else 'no clear difference'
         end as middle_verdict,
         if(
