@@ -1,51 +1,96 @@
-"""Earlier? Lost in the middle? The verdicts of `compare`, as answers in words."""
+"""Earlier? Lost in the middle? Position or content? Several sets, gathered by their verdicts."""
 
 from collections import defaultdict
-from typing import Any
+from collections.abc import Callable, Sequence
 
 from sentpos.queries.engine.result import Result
+from sentpos.report.content import Finding, Statement
+from sentpos.study import findings, wording
+from sentpos.study.wording import Row
 
 MOST_WITH_FIGURES = 4  # sets
+MOST_NAMED = 12  # sets of the commonest answer
+THIN = "Too few clusters to tell"
+NO_ANSWER = {  # listed in this order, after the other verdicts
+    findings.UNCLEAR: "Not shown to differ",
+    "no clear effect": "No clear effect",
+    "too few clusters to tell": THIN,
+}
 
 
-def answers(compared: Result) -> list[tuple[str, str]]:
-    """Each question with its answer."""
-    rows, signature = [row for row in compared.records() if row["verdict"]], compared.signature
-    baseline = "an even spread" if signature.get("even") else signature["summaries"][0]
-    basis = f"({'all sets as one, ' * bool(signature.get('pool'))}{signature['links']} links)"
-    return [
-        (f"Earlier than {baseline}? {basis}", _answer(rows, "", ("earlier", "later"))),
-        (
-            f"Lost in the middle, against {baseline}? {basis}",
-            _answer(rows, "middle_", ("avoids", "favours")),
+def of_sets(compared: Result) -> Finding:
+    """The answers to the two questions of `compare`."""
+    everyone, baseline = compared.records(), wording.baseline(compared)
+    rows = [row for row in everyone if row["verdict"]]
+    statements = [
+        _question(f"Earlier or later than {baseline}?", rows, "position_verdict", ""),
+        _question(
+            f"Less or more from the middle than {baseline}?", rows, "middle_verdict", "middle_"
         ),
     ]
+    notes = [*compared.notes, *findings.little_linked(everyone)]
+    if uneven := [
+        f"{r['summary_set']} ({r['linked_share']:.1%})" for r in rows if r["linked_verdict"]
+    ]:
+        notes.append(
+            f"These sets' linked shares differ widely from that of {baseline} "
+            f"({everyone[0]['linked_share']:.1%}), which can make or hide a difference: "
+            f"{', '.join(uneven)}."
+        )
+    whom = rows[0]["summary_set"] if len(rows) == 1 else f"{len(rows)} sets"
+    subject = f"{whom} against {baseline}"
+    return Finding(subject, wording.basis(compared, everyone), statements, notes)
 
 
-def _answer(rows: list[dict[str, Any]], prefix: str, words: tuple[str, str]) -> str:
-    """The sets by their verdict on one question. `words` start its yes and its opposite."""
+def of_order(result: Result) -> Finding:
+    """The answers of `order-effect`."""
+    rows = result.records()
+
+    def figures(row: Row) -> str:
+        return (
+            f"shown position {wording.difference(row, 'shown_', 'effect')}, shown middle "
+            f"{wording.difference(row, 'shown_middle_', 'effect')}, original position "
+            f"{wording.difference(row, 'original_', 'effect')}"
+        )
+
+    answers = _gathered(rows, "verdict", figures)
+    statement = Statement("Do they follow where a sentence is shown, or what it says?", "", answers)
+    notes = [*result.notes, *findings.little_linked(rows)]
+    return Finding("Summaries of shuffled copies", wording.basis(result, rows), [statement], notes)
+
+
+def _question(text: str, rows: Sequence[Row], verdict: str, prefix: str) -> Statement:
+    def figures(row: Row) -> str:
+        said, low, high = wording.difference(row, prefix), row[f"{prefix}low"], row[f"{prefix}high"]
+        if row[verdict] == findings.UNCLEAR and low * high > 0:
+            return f"{said}, but Holm p{wording.p_value(row[f'{prefix}p_holm'])}"
+        return said
+
+    return Statement(text, "", _gathered(rows, verdict, figures))
+
+
+def _gathered(
+    rows: Sequence[Row], column: str, figures: Callable[[Row], str]
+) -> list[tuple[str, str]]:
+    """Each answer, with its sets."""
     sets = defaultdict(list)
     for row in rows:
-        parts = row["verdict"].split("; ")
-        said = next(
-            (part for part in parts if part.startswith((*words, "too few", "no cluster"))), ""
-        )
-        if (
-            not said
-            and prefix
-            and (row["middle_p"] or 0) < 0.05
-            and parts[0].startswith(("earlier", "later"))
-        ):
-            said = "no clear difference beyond the shift in position"
-        is_sure = said.startswith(words) and ", but" not in said
-        lead = ("Yes, " if said.startswith(words[0]) else "No, ") * is_sure
-        details = [part for part in parts if part.startswith("linked")]
-        if row[f"{prefix}low"] is not None and len(rows) <= MOST_WITH_FIGURES:
-            difference, low, high = (row[prefix + name] for name in ("difference", "low", "high"))
-            details.insert(
-                0, f"{difference:+.2f}, from {low:+.2f} to {high:+.2f}; n = {row['n']:,}"
-            )
-        name = row["summary_set"] + f" ({'; '.join(details)})" * bool(details)
-        sets[lead + said if lead else (said or "no clear difference").capitalize()].append(name)
-    order = sorted(sets, key=lambda said: (said.startswith(("No ", "Too")), said[0] != "Y", said))
-    return " ".join(f"{said}: {', '.join(sets[said])}." for said in order)
+        verdict = "too few clusters to tell" if wording.is_thin(row) else row[column]
+        answer = NO_ANSWER.get(verdict, verdict.capitalize())
+        name = row["summary_set"] + (f" by {row['unit']}" if row.get("unit") else "")
+        if answer == THIN:
+            name += f" ({wording.clusters(row)})"
+        elif len(rows) <= MOST_WITH_FIGURES:
+            name += f" ({figures(row)}; {wording.clusters(row)})"
+        sets[answer].append(name)
+    last = list(NO_ANSWER.values())
+    order = sorted(sets, key=lambda answer: (last.index(answer) if answer in last else -1, answer))
+    if len(rows) <= MOST_WITH_FIGURES:
+        return [(answer, ", ".join(sets[answer])) for answer in order]
+    commonest, named = max(order, key=lambda answer: len(sets[answer])), []
+    for answer in order:
+        names = ", ".join(sets[answer])
+        if answer == commonest and len(sets[answer]) > MOST_NAMED:
+            names = "every set that is not named here" if len(sets) > 1 else "every set"
+        named.append((f"{answer} ({len(sets[answer])})", names))
+    return named

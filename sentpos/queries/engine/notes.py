@@ -1,41 +1,78 @@
 """Say what a result on links rests on."""
 
+import logging
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from statistics import median_high
 
 from duckdb import DuckDBPyConnection as Connection
 
+from sentpos.progress import log
 from sentpos.queries.engine import planning, sets
 from sentpos.queries.engine.catalog import Catalog, automatic_methods
 from sentpos.queries.engine.planning import Request
 from sentpos.queries.engine.result import Result
 
 LINKED = "select sum(linked), sum(sentences), count_if(linked = 0), count(*) from "
+MOST_NAMED = 4  # sets
 
 
-def basis(connection: Connection, result: Result) -> list[str]:
-    """A result's notes: none, unless it rests on one method's links."""
+@contextmanager
+def warnings() -> Iterator[dict[int | None, list[str]]]:
+    """The warnings that each thread logs, even where the log is set not to show them."""
+    heard: dict[int | None, list[str]] = defaultdict(list)
+    level, shown = log.level, log.getEffectiveLevel()
+
+    def listen(record: logging.LogRecord) -> bool:
+        if record.levelno == logging.WARNING:
+            heard[record.thread].append(record.getMessage())
+        return record.levelno >= shown
+
+    log.addFilter(listen)
+    log.setLevel(min(shown, logging.WARNING))
+    try:
+        yield heard
+    finally:
+        log.setLevel(level)
+        log.removeFilter(listen)
+
+
+def linked(
+    connection: Connection, method: str, names: tuple[str, ...], where: str | None
+) -> list[str]:
+    """The note on how much of these sets is linked, unless no summary is selected."""
+    body = LINKED + ("selected_summaries" if where else "linked_parts")
+    request = Request("unlinked", None, (), where, list(names), method)
+    plan = planning.plan(connection, Catalog(), request, body)
+    found, sentences, empty, size = connection.execute(plan.bind(connection)).fetchall()[0]
+    if not size:
+        return []
+    whose = ", ".join(names) if len(names) <= MOST_NAMED else f"{len(names)} sets'"
+    return [
+        f"{method} links give a source for {found / sentences:.1%} of the {whose} sentences "
+        f"({found:,} of {sentences:,}); {empty:,} of {size:,} summaries have no link at all."
+        + " `sentpos run unlinked` lists the rest."
+        * (found < sentences)
+    ]
+
+
+def basis(
+    connection: Connection, result: Result, count: Callable[..., list[str]] = linked
+) -> list[str]:
+    """A result's notes: none, unless it rests on one method's links.
+
+    A caller with many results can give a cached `linked` as `count`.
+    """
     signature, notes = result.signature, []
     is_corrected = "audit_draws" in signature
     method = signature.get("corrected" if is_corrected else "links")
     if not method:
         return []
     if "linked_share" not in result.columns:
-        request = Request(
-            "unlinked", None, (), signature.get("where"), signature["summaries"], method
-        )
-        body = LINKED + ("selected_summaries" if request.where else "linked_parts")
-        plan = planning.plan(connection, Catalog(), request, body)
-        linked, sentences, empty, size = connection.execute(plan.bind(connection)).fetchall()[0]
-        if size:
-            notes.append(
-                f"{method} links give a source for {linked / sentences:.1%} of the "
-                f"{', '.join(signature['summaries'])} sentences ({linked:,} of {sentences:,}); "
-                f"{empty:,} of {size:,} summaries have no link at all."
-                + " `sentpos run unlinked` lists the rest."
-                * (linked < sentences)
-            )
+        notes += count(connection, method, tuple(signature["summaries"]), signature.get("where"))
     if is_corrected:
-        notes += _audit(result, method)
+        notes += audit(result)
     elif method in automatic_methods() and any(name.endswith("low") for name in result.columns):
         is_begun = any(one.has_audit for one in sets.named(connection, *signature["summaries"]))
         advice = " `sentpos audit` corrects curves and comparisons for it." * (not is_begun)
@@ -43,7 +80,10 @@ def basis(connection: Connection, result: Result) -> list[str]:
     return notes
 
 
-def _audit(result: Result, method: str) -> list[str]:
+def audit(result: Result) -> list[str]:
+    """The notes on how far an audit corrects a result, if one does."""
+    if not (method := result.signature.get("corrected")):
+        return []
     rows = [row for row in result.records() if row.get("audited") is not None and "to_halve" in row]
     if not rows:
         return [f"{method} links are corrected by the audit."]
