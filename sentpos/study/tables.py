@@ -58,7 +58,7 @@ def of_sets(compared: Result) -> Table:
     """`compare`, from the earliest set to the latest, below their baseline."""
     rows = sorted(
         compared.records(),
-        key=lambda row: (bool(row["verdict"]), row["difference"] is None, row["difference"] or 0),
+        key=lambda row: (bool(row["verdict"]), row["low"] is None, row["difference"] or 0),
     )
     names = compared.signature["summaries"]
     whom = names[0] if len(names) == 1 else "Each set"
