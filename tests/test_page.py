@@ -185,7 +185,7 @@ def test_every_source_of_a_summary_sentence_is_named_and_reachable(planted, visi
         expect(page.locator(".sentence", has_text="buoy27")).to_contain_text("← S1, T1")
         choose(page, **{"cluster-choice": "c239"})
         tags = page.locator(".sentence .tag").all_inner_texts()[:3]
-        assert [tag.strip() for tag in tags] == ["→ 1 source", "no source found", "not examined"]
+        assert [tag.strip() for tag in tags] == ["→\xa01 source", "no source found", "not examined"]
 
 
 def test_the_bump_at_27_can_be_traced(cstnews, news, visit):
@@ -303,8 +303,8 @@ def test_figures_are_numbered_and_a_cell_of_the_heat_map_opens_its_sentence(repo
         assert cells.count() == 179
         cells.nth(1).click()
         assert page.locator(".sentence.marked").all_inner_texts() == [
-            "S2 Sixty residents were rescued by boat, and nobody was hurt. → 3 sources",
-            "2 Firefighters carried 60 residents to safety by boat. ← S2",
+            "S2 Sixty residents were rescued by boat, and nobody was hurt. →\xa03 sources",
+            "2 Firefighters carried 60 residents to safety by boat. ←\xa0S2",
         ]
 
 
@@ -328,11 +328,11 @@ def test_print_keeps_every_column_in_legible_type(planted, visit, tmp_path):
     with visit(planted, "#section=findings") as page:
         page.pdf(path=tmp_path / "r.pdf", format="A4")
         cells = page.locator("td:not(#positions *)").all_text_contents()
-    command = [program, "-xml", "-i", "-stdout", "-zoom", "10", "-noroundcoord", tmp_path / "r.pdf"]
+    command = [program, "-xml", "-i", "-stdout", "-zoom", "3", tmp_path / "r.pdf"]
     paper = ET.fromstring(subprocess.run(command, capture_output=True, check=True).stdout)
     assert (
-        min(float(font.get("size")) for font in paper.iter("fontspec")) >= 70
-    )  # tenths of a point
+        min(float(font.get("size")) for font in paper.iter("fontspec")) >= 21
+    )  # thirds of a point
     printed = "".join("".join(paper.itertext()).split())
     assert [
         word for cell in cells for word in re.findall(r"\d\.\d+", cell) if word not in printed

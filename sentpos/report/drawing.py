@@ -10,7 +10,7 @@ from sentpos.report import charts, images
 
 # The page shows a paper's layouts: their type stays legible on a phone and in print.
 SIZES = ("page", "column")
-TWO_LINES = "The page sets this title, which may take two lines"
+UNIT = "UNIT"  # explorer.js puts the policy's measure in its place
 
 
 @cache
@@ -20,7 +20,7 @@ def page_parts() -> dict[str, Any]:
         f"{name}|{grouped}": {
             size: images.spec(
                 charts.curve(
-                    [], name, charts.Look(axis.purpose, "", "Group" * grouped, TWO_LINES, size=size)
+                    [], name, charts.Look(axis.purpose, "", "Group" * grouped, UNIT, size=size)
                 )
             )
             for size in SIZES
@@ -45,7 +45,7 @@ def figure(
     specs = {size: spec(size) for size in SIZES}
     # A data set is named by its content, so the layouts share those that they have in common.
     datasets = {name: rows for one in specs.values() for name, rows in one.pop("datasets").items()}
-    drawn = {"specs": specs, "datasets": datasets, "caption": specs["page"]["description"]}
+    drawn = {"specs": specs, "datasets": datasets}
     return drawn, images.render(spec("screen"), images.SUFFIXES) if with_files else {}
 
 

@@ -151,16 +151,14 @@ def _clusters(
     types = TYPES if connection.execute(HAS_TYPES).fetchall() else NO_TYPES
     summaries = connection.execute(SUMMARIES.format(types=types)).fetchall()
     for key, document_key, name, label, links, texts, is_examined in summaries:
-        clusters[key]["summaries"].append(
-            {
-                "set": name,
-                "label": label if has_labels else None,
-                "document": names.get(document_key),
-                "isExamined": is_examined,
-                "links": [link if link[-1] else link[:-1] for link in links],
-                "sentences": list(map(shown, texts)),
-            }
-        )
+        rare = {  # left out where empty, since a page may hold thousands of summaries
+            "label": has_labels and label,
+            "document": names.get(document_key),
+            "isUnexamined": not is_examined,
+        }
+        summary = {"set": name, "sentences": list(map(shown, texts))}
+        summary["links"] = [link if link[-1] else link[:-1] for link in links]
+        clusters[key]["summaries"].append(summary | {k: v for k, v in rare.items() if v})
     return list(clusters.values())
 
 

@@ -35,10 +35,10 @@ function summaryColumn(set, { cluster, state }) {
   const sources = Map.groupBy(linksOf(cluster, set), (link) => link.from);
   const line = (sentence) => {
     const count = sources.get(sentence)?.length, name = summaryName(sentence, state);
-    if (count) return sentenceButton(sentence, name, `→ ${counted(count, "source")}`, "linked");
-    return sentence.summary.isExamined
-      ? sentenceButton(sentence, name, "no source found", "sourceless")
-      : sentenceButton(sentence, name, "not examined", "unexamined");
+    if (count) return sentenceButton(sentence, name, `→\u00a0${counted(count, "source")}`, "linked");
+    return sentence.summary.isUnexamined
+      ? sentenceButton(sentence, name, "not examined", "unexamined")
+      : sentenceButton(sentence, name, "no source found", "sourceless");
   };
   const heading = ({ label, document }, index) => (
     [summaries.length > 1 && `Summary ${index + 1}`, label, document && `of ${document}`].filter(Boolean).join(", "));
@@ -49,11 +49,11 @@ function summaryColumn(set, { cluster, state }) {
 function sourceColumn(source, users, state) {
   const linked = source.sentences.filter((sentence) => users.has(sentence));
   const isExamined = source.sentences[0].cluster.summaries.some((summary) => shownSets(state).includes(summary.set)
-    && summary.isExamined && (summary.document ?? source.id) === source.id);
+    && !summary.isUnexamined && (summary.document ?? source.id) === source.id);
   const note = isExamined ? `${linked.length} of ${counted(source.sentences.length, "sentence")} linked` : "No summary of it was examined for links.";
   return column(source.title ? `${source.id}: ${source.title}` : source.id, note, source.sentences.map((sentence) => {
     const names = users.get(sentence)?.map((link) => summaryName(link.from, state));
-    return sentenceButton(sentence, sentence.position, names ? `← ${names.join(", ")}` : "", names ? "linked" : "unused");
+    return sentenceButton(sentence, sentence.position, names ? `←\u00a0${names.join(", ")}` : "", names ? "linked" : "unused");
   }));
 }
 

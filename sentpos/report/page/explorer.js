@@ -25,15 +25,15 @@ function showCurve({ view }) {
   const values = {
     groups: [...new Set(rows.map((row) => row.group))].sort(),
     labels: [...new Set(rows.map((row) => row.position))],
-    unit: unit.match(/\S.{0,28}(?=\s|$)|\S+/g), // in lines
   };
+  const withUnit = (_, value) => Array.isArray(value) && value[0] === "UNIT" ? unit.match(/\S.{0,28}(?=\s|$)|\S+/g) : value;
   const columns = by ? [by, ...COLUMNS] : COLUMNS;
   showFigure($("curve"), {
     names: [policy, axis, set, links, by && `by-${by}`],
     caption: `${purpose}${by && `, by ${by}`}: ${basis(view)} ${view.cut ? `Only the first ${view.cut} positions are in the page. ` : ""}`
       + templates.page.description,
     spec: (size) => ({
-      ...templates[size],
+      ...JSON.parse(JSON.stringify(templates[size]), withUnit),
       datasets: { rows },
       params: templates[size].params.map(({ name }) => ({ name, value: values[name] })),
     }),

@@ -55,9 +55,9 @@ addEventListener("resize", () => {
 });
 
 for (const figure of document.querySelectorAll("[data-figure]")) {
-  const { specs, datasets, ...rest } = DATA.figures[figure.dataset.figure];
+  const { specs, datasets, basis, ...rest } = DATA.figures[figure.dataset.figure];
   const spec = (size) => ({ ...specs[size], datasets });
-  showFigure(figure, { names: [figure.dataset.figure], spec, ...rest });
+  showFigure(figure, { names: [figure.dataset.figure], caption: `${specs.page.description} ${basis}`, spec, ...rest });
 }
 
 for (const button of document.querySelectorAll(".copy")) {
