@@ -53,18 +53,16 @@ def forest(data: pl.DataFrame, room: Layout, title: str, unit: str, *notes: str)
     return finish(_draw(rows, [Panel(unit)], room), room, title, NOTE, *notes)
 
 
-def comparison(frame: pl.DataFrame, about: Mapping[str, Any], room: Layout) -> Chart:
+def comparison(frame: pl.DataFrame, about: Mapping[str, Any], room: Layout, *basis: str) -> Chart:
     """The result of `compare`: each set's two differences from its baseline, earliest first."""
     groups, baseline = about["groups"], about.get("baseline") or "the baseline"
     rows = frame.filter(pl.col("verdict").is_not_null())  # the baseline's own row has none
     if rows.is_empty():
         raise QueryError("this comparison has no chart: it holds the baseline alone.")
     name, heading = label("summary_set"), pl.lit("")
-    if about.get("is_pooled"):
-        name = pl.lit("all sets pooled")
     if "groups_verdict" in rows.columns:
         # The groups of one set are what its test of groups is about, so they stand together.
-        corpus = [group for group in groups if group == about.get("corpus")]
+        corpus = ["corpus"] if "corpora" in about else []
         own = pl.concat_str([*map(label, corpus), name], separator=" · ")
         heading = pl.concat_str(own, "groups_verdict", separator=": ", ignore_nulls=True)
         name = label(*(group for group in groups if group not in corpus))
@@ -77,14 +75,14 @@ def comparison(frame: pl.DataFrame, about: Mapping[str, Any], room: Layout) -> C
     )
     notes = [
         f"{NOTE} Zero: {baseline}. Position runs from 0 to 1; n counts clusters.",
-        "Filled: named in the verdict. Unlike the intervals, verdicts allow for the number of "
-        "rows (Holm), and for any shift to one end thinning the middle.",
+        "Filled: named in the verdict. Unlike intervals, verdicts allow for multiple tests (Holm) "
+        "and for a shift's thinning of the middle.",
     ]
     if room.size == "column":
         rows = rows.with_columns(pl.col("verdict").replace(NO_DIFFERENCE, ""))
         notes.append(f"A row with no verdict under it shows {NO_DIFFERENCE}.")
     drawn = _draw(rows, COMPARED, room, f"Against {about.get('first_set') or baseline}")
-    return finish(drawn, room, "Where each summary set gets its content", *notes)
+    return finish(drawn, room, "Where each summary set gets its content", *notes, *basis)
 
 
 def _draw(frame: pl.DataFrame, panels: Sequence[Panel], room: Layout, opening: str = "") -> Any:
@@ -141,7 +139,7 @@ def _place(rows: list[Row], room: Layout, names: float, verdicts: float) -> tupl
     y, space = 0.0, room.font * 0.35
     for heading, section in groupby(rows, itemgetter("heading")):
         if heading:
-            y = put("heading", heading, 0, y + space, room.width / 1.12)  # bold type is wider
+            y = put("heading", heading, 0, y and y + space, room.width / 1.12)  # bold type is wider
             texts[-1]["end"] = y
         for row in section:
             top = y + space

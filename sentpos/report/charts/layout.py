@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import altair as alt
@@ -16,10 +17,15 @@ BLUE, GREY, DARK, FAINT = "#0b62a4", "#8a939b", "#333333", "#ececec"
 PALETTE = [BLUE, "#f09012", "#1f1f1f", "#1a9468", "#72204f", "#3b9fd6", "#c8442b", "#7a5c3e"]
 DASHES = [[1, 0], [6, 3], [2, 2], [8, 3, 2, 3], [12, 4], [1, 4], [4, 4], [8, 2, 1, 2, 1, 2]]
 PADDING = 2
+PAPER = {"page": 6.3, "column": 3.03}  # ACL's widths, in inches
+TALLEST = 9  # inches, which leaves a caption room on the page
 # Helvetica's widths in ems, rounded up. Other letters take 0.56, or 0.73 as capitals.
 EMS = {" !,./:;I[\\]fijlt'|": 0.28, "()-r·": 0.34, "cksvxyz": 0.5, "+<=>~≤−": 0.59}
 EMS |= {"GOQw": 0.78, "Mm": 0.84, "%@W…—": 1.02}
 EM = {char: width for chars, width in EMS.items() for char in chars}
+# What stays on one line if it fits: a phrase in brackets, else a word, else a letter.
+WORD = "[^ /_-]+[/_-]* *|."
+BREAKS = (rf"\([^()]*\)[,:;.]? *|{WORD}", WORD, ".")
 
 # Checking each part against the Vega-Lite schema as it is made takes longer than drawing it.
 unchecked = debug_mode(False)
@@ -52,12 +58,18 @@ class Layout(NamedTuple):
     def wrap(self, text: str, width: float) -> str:
         """The text in lines of this width. Nothing is cut, so unlike names stay unlike."""
         lines = [""]
-        for word in re.findall(r"\(\w+ [=≤<] [\d,]+\)\S* *|[^ /_-]+[/_-]* *|.", text):
-            for piece in [word] if self.measure(word.rstrip()) <= width else word:
-                if lines[-1] and self.measure((lines[-1] + piece).rstrip()) > width:
-                    lines.append("")
-                lines[-1] += piece
+        for piece in self._pieces(text, width, BREAKS):
+            if lines[-1] and self.measure((lines[-1] + piece).rstrip()) > width:
+                lines.append("")
+            lines[-1] += piece
         return "\n".join(lines)
+
+    def _pieces(self, text: str, width: float, breaks: Sequence[str]) -> Iterator[str]:
+        for piece in re.findall(breaks[0], text, re.S):
+            if len(breaks) > 1 and self.measure(piece.rstrip()) > width:
+                yield from self._pieces(piece, width, breaks[1:])
+            else:
+                yield piece
 
     def lines(self, text: str, width: float) -> list[str]:
         """The same as a list, which is how Vega takes a title of several lines."""
@@ -66,12 +78,12 @@ class Layout(NamedTuple):
 
 LAYOUTS = {
     "screen": Layout("screen", 760, 250, 11, 4, 8),
-    "page": Layout("page", 6.3 * 72 - 3 * PADDING, 140, 8, 4, 5),
-    "column": Layout("column", 3.03 * 72 - 3 * PADDING, 105, 7, 2, 5),
+    "page": Layout("page", PAPER["page"] * 72 - 3 * PADDING, 140, 8, 4, 5),
+    "column": Layout("column", PAPER["column"] * 72 - 3 * PADDING, 105, 7, 2, 5),
 }
 
 
-def layout(size: str) -> Layout:
+def room_for(size: str) -> Layout:
     """The layout of that name."""
     if size not in LAYOUTS:
         raise InputError(f"unknown size '{size}'. The sizes are: {', '.join(LAYOUTS)}.")
