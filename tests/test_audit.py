@@ -276,8 +276,15 @@ def test_an_unaudited_set_does_not_undo_the_reports_correction(audited, caplog, 
     corpus.add_summaries(corpus.sql(late), name="late").align()
     assert corpus.compare().signature["links"] == "auto" and "no cluster of late has" in caplog.text
     page = " ".join(corpus.report(tmp_path / "r.html").read_text().split())
-    assert "Earlier than reference? (audited links)</th><td>No clear difference: vague" in page
-    assert "Earlier than reference? (auto links)</th><td>No, later: late" in page
+    findings = re.sub(
+        "<[^>]*>", " ", page[page.index('id="findings"') : page.index('id="explorer"')]
+    )
+    for said in (
+        "vague against reference By auto links corrected by an audit;.*?reference\\? Not shown to differ vague",
+        "late against reference By auto links;.*?reference\\? Later late",
+        "This uses auto links uncorrected, as no cluster of late has",
+    ):
+        assert re.search(said, " ".join(findings.split()))
 
 
 def test_extending_a_finished_audit_keeps_the_correction(audited, tmp_path):

@@ -148,10 +148,10 @@ def test_shuffled_sets_stay_out_unless_asked(news):
 
 def test_the_report_has_a_section(news, visit, tmp_path):
     with visit(news[0].report(tmp_path / "r.html")) as page:
-        assert (
-            "mixture: follows both position and content (shown position -0.2"
-            in page.locator("#answers").inner_text()
-        )
+        both = page.locator("#findings dt:has-text('Follows both position and content') + dd")
+        assert "mixture by sentence" in both.inner_text()
+        row = page.locator("#order tr:has-text('mixture') td[data-heading='Shown position']")
+        assert row.inner_text().startswith("−0.2")
         assert (
             "ends (sentences): follows position" in page.locator("#order .picture").text_content()
         )
