@@ -96,7 +96,6 @@ class Content:
     order_effect: Exhibit | None = None
     layers: Layers | None = None
     notes: list[str] = field(default_factory=list)  # on what the page leaves out
-    explorer_notes: list[str] = field(default_factory=list)
     _said: set[str] = field(default_factory=set)
 
     def all_figures(self) -> list[Figure]:

@@ -1,6 +1,5 @@
 """Run a report's queries, each with the notes that the terminal would give."""
 
-import threading
 from functools import cache
 
 from duckdb import DuckDBPyConnection as Connection
@@ -12,20 +11,14 @@ from sentpos.queries.engine.result import Result
 
 
 class Asker:
-    """`warnings` are those of `notes.warnings`."""
+    """Counts a set's linked sentences once, however many results rest on them."""
 
-    def __init__(
-        self, connection: Connection, catalog: Catalog, warnings: dict[int | None, list[str]]
-    ) -> None:
-        self.connection, self._catalog = connection, catalog
-        self._warnings, self._linked = warnings[threading.get_ident()], cache(notes.linked)
+    def __init__(self, connection: Connection, catalog: Catalog) -> None:
+        self.connection, self._catalog, self._linked = connection, catalog, cache(notes.linked)
 
     def run(self, request: Request) -> Result:
         """A result, whose notes start with the warnings of its planning."""
-        try:
+        with notes.warnings() as warnings:
             result = runner.run(self.connection, self._catalog, request)
-            basis = notes.basis(self.connection, result, self._linked)
-            result.notes = list(dict.fromkeys([*self._warnings, *basis]))
-        finally:
-            self._warnings.clear()
+        result.notes = [*warnings, *notes.basis(self.connection, result, self._linked)]
         return result

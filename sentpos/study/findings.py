@@ -112,7 +112,7 @@ def _first_sentences(curve: Sequence[Row], *, can_repeat: bool) -> list[Statemen
     if first["low"] > first["chance"]:
         text = "They use first sentences more often than chance."
         if can_repeat:
-            evidence += " Documents that repeat each other's openings add to that gap."
+            evidence += " Documents that repeat each other's openings can add to that gap."
         if best["rank"] < first["rank"]:
             evidence += f" Position {best['position']} ranks higher, at {wording.share(best)}."
     elif first["high"] < first["chance"]:

@@ -2,7 +2,6 @@
 
 from concurrent.futures import Executor, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field, replace
-from itertools import chain
 from operator import itemgetter
 from pathlib import Path
 
@@ -11,7 +10,7 @@ from duckdb import DuckDBPyConnection as Connection
 from sentpos.errors import QueryError
 from sentpos.output import files
 from sentpos.progress import log
-from sentpos.queries.engine import notes, sets
+from sentpos.queries.engine import sets
 from sentpos.queries.engine.catalog import Catalog
 from sentpos.queries.engine.planning import Request
 from sentpos.queries.engine.result import Result
@@ -61,19 +60,17 @@ class Study:
     default: str = field(init=False)  # the set that the figures show
     plain: list[str] = field(init=False)  # the sets that are not of shuffled copies
 
-    def write(self, path: Path) -> None:
-        """Write the page, and the figures if there is a folder for them."""
+    def __post_init__(self) -> None:
+        self.asker = Asker(self.connection, self.catalog)
         self.default = sets.named(self.connection)[0].name
         self.plain = sets.of_order(self.connection, shuffled=False)
+
+    def write(self, path: Path) -> None:
+        """Write the page, and the figures if there is a folder for them."""
         (count,) = self.connection.execute("select count(*) from _store.sentences").fetchall()[0]
         # Planning a query takes one core, so the explorer's are run beside the others. In a large
         # corpus they would only compete for memory.
-        with (
-            notes.warnings() as warnings,
-            self.connection.cursor() as other,
-            ThreadPoolExecutor(1) as pool,
-        ):
-            self.asker = Asker(self.connection, self.catalog, warnings)
+        with self.connection.cursor() as other, ThreadPoolExecutor(1) as pool:
             views = pool.submit(explorer, with_statistics(other), self.catalog, self.with_text)
             try:
                 if count > SENTENCES_PER_QUERY:
@@ -83,7 +80,6 @@ class Study:
             finally:
                 while wait([views], timeout=0.05).not_done:
                     other.interrupt()
-        content.explorer_notes += chain(*warnings.values())
         html = page.render(content, self.drawing.submit(draw, "page_parts").result())
         for figure in content.figures if self.folder else ():
             for suffix, data in figure.drawn.result()[1].items():
@@ -148,8 +144,6 @@ class Study:
                 f"The set {self.default} has no links, so there are no findings on it. Run "
                 "`sentpos align`."
             )
-        if "corrected" in best.signature:
-            content.explorer_notes.append("The explorer below is not corrected by the audit.")
         if shuffled := sets.of_order(self.connection, shuffled=True):
             self._order_effect(content, shuffled)
         if has_links:
@@ -178,9 +172,10 @@ class Study:
         content.findings += [own, *others] if leads else [*others, own]
         leading = compared.leading()
         for number, one in enumerate(leading, 1):
-            suffix = f"-{number}" * (number > 1)
-            chart = self._figure(f"compare{suffix}", one) if size(one) > 1 else None
-            curves = self._figure(f"compare-curves{suffix}", compared.curves(one))
+            suffix, chart, curves = f"-{number}" * (number > 1), None, None
+            if any(row["n"] for row in one.records()):
+                chart = self._figure(f"compare{suffix}", one) if size(one) > 1 else None
+                curves = self._figure(f"compare-curves{suffix}", compared.curves(one))
             content.comparisons.append(Exhibit(tables.of_sets(one), chart, curves))
         rest = [one for one in (*compared.pooled, *compared.even) if one not in leading]
         content.comparisons += [Exhibit(tables.of_sets(one)) for one in rest]

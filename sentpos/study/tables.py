@@ -72,7 +72,11 @@ def of_sets(compared: Result) -> Table:
 def of_summary_groups(compared: Result, title: str) -> Table:
     """`compare --pool --by`, with its test of whether the groups differ."""
     rows, (group,) = compared.records(), compared.about["groups"]
-    columns = {"Group": f"The summary sentences with one value, {VERDICT}"} | _measures(compared)
+    meaning = (
+        f"The summary sentences with one value, {VERDICT} In a set that a layer names, the "
+        "summaries that it never names count as unmarked."
+    )
+    columns = {"Group": meaning} | _measures(compared)
     first, tested = rows[0], [row for row in rows if row["p"] is not None]
     remark = "There are too few clusters to tell whether the groups differ."
     if first["groups_verdict"]:
@@ -131,7 +135,7 @@ def _measures(compared: Result) -> dict[str, str]:
 
 
 def _compared(compared: Result, name: str, row: Row) -> list[list[str]]:
-    words = [] if row["words"] is None else [wording.counted(row["words"], "word")]
+    words = [] if row["words"] is None else [f"{row['words']:,}\u00a0words"]
     rests_on = [wording.clusters(row), ", ".join([f"{row['linked_share']:.1%} linked", *words])]
     check = "once_" if compared.signature.get("even") else "cut_"
     tests = [_tested(row, prefix) if row["verdict"] else [] for prefix in ("", check, "middle_")]

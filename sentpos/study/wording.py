@@ -47,16 +47,14 @@ def basis(result: Result, rows: Iterable[Row]) -> str:
 
 
 def estimate(mean: float | None, low: float | None = None, high: float | None = None) -> str:
-    """A difference and its interval, in enough digits to show on which side of 0 that lies."""
+    """A difference and its interval. One that leaves out 0 gets the digits to show it."""
     if mean is None:
         return "no estimate"
     if low is None or high is None:
         return _signed(mean, 2)
-    nearest = min(abs(low), abs(high)) if low * high > 0 else 1
-    digits = next((digits for digits in range(2, 9) if round(nearest, digits)), 9)
-    if low != high and round(low, digits) == round(high, digits):
-        digits += 1
-    return f"{_signed(mean, digits)} [{_signed(low, digits)}, {_signed(high, digits)}]"
+    digits = 3 if low != high and round(low, 2) == round(high, 2) else 2
+    middle, start, end = (_signed(x, digits, is_apart=low * high > 0) for x in (mean, low, high))
+    return f"{middle} [{start}, {end}]"
 
 
 def difference(row: Row, prefix: str = "", name: str = "difference") -> str:
@@ -77,5 +75,7 @@ def p_value(p: float) -> str:
     return "\u00a0<\u00a00.001" if p < 0.001 else f"\u00a0=\u00a0{p:.{3 if p < 0.1 else 2}f}"
 
 
-def _signed(number: float, digits: int) -> str:
+def _signed(number: float, digits: int, *, is_apart: bool = False) -> str:
+    while is_apart and not round(number, digits):
+        digits += 1
     return f"{number:z.{digits}f}".replace("-", "−")

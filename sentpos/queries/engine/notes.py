@@ -1,7 +1,7 @@
 """Say what a result on links rests on."""
 
 import logging
-from collections import defaultdict
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from statistics import median_high
@@ -19,14 +19,14 @@ MOST_NAMED = 4  # sets
 
 
 @contextmanager
-def warnings() -> Iterator[dict[int | None, list[str]]]:
-    """The warnings that each thread logs, even where the log is set not to show them."""
-    heard: dict[int | None, list[str]] = defaultdict(list)
+def warnings() -> Iterator[list[str]]:
+    """The warnings that this thread logs, even where the log is set not to show them."""
+    heard, thread = list[str](), threading.get_ident()
     level, shown = log.level, log.getEffectiveLevel()
 
     def listen(record: logging.LogRecord) -> bool:
-        if record.levelno == logging.WARNING:
-            heard[record.thread].append(record.getMessage())
+        if record.levelno == logging.WARNING and threading.get_ident() == thread:
+            heard.append(record.getMessage())
         return record.levelno >= shown
 
     log.addFilter(listen)
