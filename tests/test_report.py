@@ -239,6 +239,7 @@ def test_cstnews_stands_beside_the_paper(cstnews, written):
     assert "6 sets against reference By auto links" in plain(page)
     assert page.count("The intervals leave out the aligner") == 1
     assert page.count("<figure") == 17
+    assert "for the reference summaries, by manual links" in plain(page, "layers")
     used = "select distinct unnest(list_append(content, form)) from link_types"
     explained = re.findall("<dt>(.*?)</dt>", markup(page, "layers"))
     assert sorted(explained) == sorted(cstnews.sql(used).to_series())
@@ -272,6 +273,24 @@ def test_a_layer_on_summaries_sets_its_groups_against_each_other(annotated, writ
     assert "The groups differ in position" in text
     assert re.search(r"made up later\b.*? 12 clusters .*? 0.45 \[0.45, 0.45\]", text)
     assert re.search(r"\(no value\) earlier\b.*? 20 clusters .*? −0.27 \[", text)
+
+
+def test_a_field_of_the_summaries_is_a_label_unless_it_names_the_set(load, written):
+    rng = random.Random(0)
+    texts = [[nonsense(rng) for _ in range(4)] for _ in range(4)]
+    records = [
+        {
+            "text": " ".join(text),
+            "summary": text[n],
+            "model": m,
+            "maker": m * 2,
+            "grade": "xy"[n % 2],
+        }
+        for n, text in enumerate(texts)
+        for m in "ab"
+    ]
+    text = plain(written(load(records, language="en").align()), "layers")
+    assert "by grade: 2 sets as one" in text and "maker" not in text
 
 
 def test_a_wide_layer_is_bounded_and_quotes_nothing_without_text(annotated, written, monkeypatch):

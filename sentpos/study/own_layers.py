@@ -26,9 +26,11 @@ VALUES = f"""
 select count(value), count(*), max(length(value::varchar))
 from (select distinct value from {{values}} limit {MOST_VALUES + 2})
 """
-# A field that only tells the sets apart would repeat their comparison.
+# A field that has one value in most sets would repeat their comparison.
 VARIES = f"""
-select 1 from {SUMMARIES} group by summary_set having min({{column}}) != max({{column}}) limit 1
+select 1
+from (select min({{column}}) != max({{column}}) as varies from {SUMMARIES} group by summary_set)
+having avg(varies::integer) >= 0.5
 """
 
 
