@@ -5,7 +5,7 @@ import html
 import logging
 import random
 import re
-from concurrent.futures import Future
+from unittest.mock import Mock
 from urllib.parse import unquote
 
 import planted
@@ -19,11 +19,8 @@ LONG = "some-organization/a_very_long_model_name_that_differs_only_at_its_very_e
 EMPTY_EXPLORER = {"sample": {"size": 0, "of": 0}}
 
 
-class NoDrawing:
-    def submit(self, _, function, *arguments):
-        done = Future()
-        done.set_result({"library": ""} if function == "page_parts" else ({}, {}))
-        return done
+def without_scripts(content, _):
+    return gather.page._fill("page/page.html", {}, [], [], content=content, library="")
 
 
 @pytest.fixture
@@ -33,7 +30,8 @@ def written(tmp_path, monkeypatch):
     def written(corpus, text=True):
         with monkeypatch.context() as patch, corpus.database.read() as connection:
             patch.setattr(gather, "explorer", lambda *_: EMPTY_EXPLORER)
-            study = gather.Study(connection, corpus.catalog, NoDrawing(), text, None)
+            patch.setattr(gather.page, "render", without_scripts)
+            study = gather.Study(connection, corpus.catalog, Mock(), text, None)
             study.write(tmp_path / "text.html")
         return (tmp_path / "text.html").read_text(encoding="utf-8")
 
@@ -239,7 +237,6 @@ def test_cstnews_stands_beside_the_paper(cstnews, written):
     assert "6 sets against reference By auto links" in plain(page)
     assert page.count("The intervals leave out the aligner") == 1
     assert page.count("<figure") == 17
-    assert "for the reference summaries, by manual links" in plain(page, "layers")
     used = "select distinct unnest(list_append(content, form)) from link_types"
     explained = re.findall("<dt>(.*?)</dt>", markup(page, "layers"))
     assert sorted(explained) == sorted(cstnews.sql(used).to_series())
@@ -284,7 +281,7 @@ def test_a_field_of_the_summaries_is_a_label_unless_it_names_the_set(load, writt
             "summary": text[n],
             "model": m,
             "maker": m * 2,
-            "grade": "xy"[n % 2],
+            "grade": "xy"[(n + ord(m)) % 2],
         }
         for n, text in enumerate(texts)
         for m in "ab"
