@@ -1,69 +1,51 @@
 """Fill the offline pages: the report, and the audit."""
 
-from concurrent.futures import Future
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import jinja2
 
 from sentpos.output import formats
-from sentpos.queries.engine.result import Result
+from sentpos.queries.engine.signature import Signature
+from sentpos.report.content import Content
 from sentpos.version import __version__
 
 FOLDER = Path(__file__).parent
-
-
-class Figure(NamedTuple):
-    """A result, and its chart and image files once they are drawn."""
-
-    name: str
-    result: Result
-    drawn: Future[tuple[dict[str, Any], dict[str, bytes]]]
-
-
-@dataclass
-class Content:
-    """Everything in a report."""
-
-    corpus: str
-    is_sample: bool
-    has_text: bool
-    statistics: Result
-    ranked: Result
-    findings: list[tuple[str, ...]]  # a statement, the paper's value if this is CSTNews, and ours
-    figures: list[Figure]
-    layers: list[Figure]
-    explorer: dict[str, Any] = field(default_factory=dict)
-    answers: list[tuple[str, str]] = field(default_factory=list)  # to the questions of `compare`
-    comparisons: list[Result] = field(default_factory=list)
-    compared_curves: Figure | None = None
-    order_effect: Figure | None = None
-    notes: list[str] = field(default_factory=list)
+SCRIPTS = "sample state controls figures explorer sentences heat cluster start".split()
 
 
 def render(content: Content, parts: dict[str, Any]) -> str:
     """The report's HTML. `parts` are those of `drawing.page_parts`."""
-    compared = filter(None, [content.compared_curves, content.order_effect])
     figures = {
         figure.name: {
-            "spec": figure.drawn.result()[0],
+            **figure.drawn.result()[0],
+            "basis": _basis(figure.result.signature),
             "sql": figure.result.sql,
             "signature": str(figure.result.signature),
             "columns": figure.result.columns,
             "rows": figure.result.rows,
         }
-        for figure in (*content.figures, *content.layers, *compared)
+        for figure in content.all_figures()
     }
     library = parts.pop("library")
+    used = {f"{view['axis']}|{int(bool(view['by']))}" for view in content.explorer["views"]}
+    parts["curveSpecs"] = {key: parts["curveSpecs"][key] for key in sorted(used)}
     return _fill(
         "page/page.html",
-        content.explorer | parts | {"figures": figures},
-        [],
-        ["page/explorer.js"],
+        content.explorer | parts | {"figures": figures, "corpus": content.corpus},
+        [f"page/sections/{path.name}" for path in FOLDER.glob("page/sections/*.css")],
+        [f"page/{name}.js" for name in SCRIPTS],
         content=content,
         library=library,
     )
+
+
+def _basis(signature: Signature) -> str:
+    """The summary sets and links that a figure rests on."""
+    names, links = signature.get("summaries") or (), signature.get("links")
+    sets = f"{names[0]} summaries" if len(names) == 1 else f"{len(names)} summary sets"
+    said = [sets] * bool(names) + [f"{links} links"] * bool(links)
+    return f"It rests on {' and '.join(said)}." if said else ""
 
 
 def render_audit(clusters: list[dict[str, Any]], language: str, seed: int) -> str:
@@ -80,7 +62,7 @@ def render_audit(clusters: list[dict[str, Any]], language: str, seed: int) -> st
 def _fill(
     template: str, data: dict[str, Any], styles: list[str], scripts: list[str], **values: object
 ) -> str:
-    """Both pages start from page.css, and from `DATA` and `make` in figures.js."""
+    """Both pages start from page.css and common.js."""
     loader = jinja2.FileSystemLoader(FOLDER)
     templates = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined)
     templates.filters["cell"] = formats.cell
@@ -88,7 +70,7 @@ def _fill(
         version=__version__,
         data=formats.script_json(data),
         style="".join(map(_file, ["page/page.css", *styles])),
-        scripts=list(map(_file, ["page/figures.js", *scripts])),
+        scripts=list(map(_file, ["page/common.js", *scripts])),
         **values,
     )
 
