@@ -15,6 +15,7 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
+from sentpos import answering
 from sentpos.corpus import Verbs
 from sentpos.errors import InputError, SentposError
 from sentpos.output import files, formats
@@ -144,7 +145,7 @@ class Printer(Verbs[None]):
     def _draw(self, result: Result, path: Path) -> None:
         from sentpos.report import charts, images
 
-        if again := self._for_chart(result.about):
+        if again := answering.for_chart(result.about):
             result = again
             log.info("chart's signature: %s", result.signature)
         chart = charts.chart(result.frame(), result.about, size=self.size)

@@ -4,26 +4,24 @@ Heavy libraries are imported by the verbs that need them, so that a query starts
 """
 
 import inspect
-import logging
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
-from dataclasses import replace as changed
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
 
-from sentpos import progress
+from sentpos import answering, progress
 from sentpos.align import automatic
 from sentpos.errors import InputError, QueryError, SentposError
 from sentpos.loader.options import SAMPLE, LayerOptions, LinkOptions, LoadOptions, SummaryOptions
-from sentpos.output import corpora, files
+from sentpos.output import files
 from sentpos.progress import log
-from sentpos.queries.engine import adhoc, check, macros, notes, planning, runner, sets
+from sentpos.queries.engine import adhoc, check, macros, planning, sets
 from sentpos.queries.engine.catalog import Catalog
 from sentpos.queries.engine.planning import Request
 from sentpos.queries.engine.result import Result, signed
-from sentpos.queries.engine.signature import Signature, sign, surroundings
+from sentpos.queries.engine.signature import sign, surroundings
 from sentpos.schema import inputs, inspection
 from sentpos.schema.database import Database
 
@@ -42,35 +40,6 @@ Data = Any  # a path, a data frame, an Arrow table, a Hugging Face dataset or a 
 
 def _names(given: Names) -> list[str]:
     return [given] if isinstance(given, str) else list(given or ())
-
-
-def _basis(signature: Signature) -> str:
-    """What a result rests on, for a chart's caption."""
-    sets, links = signature.get("summaries", ()), signature.get("links")
-    said = [
-        f"{sets[0]} summaries" if len(sets) == 1 else None,
-        links and f"{links} links",
-        f"where {signature['where']}" if "where" in signature else None,
-        f"policy {signature['policy']}" if "policy" in signature else f"query {signature['query']}",
-    ]
-    return ", ".join(filter(None, said))
-
-
-@contextmanager
-def _speaking_of(name: str) -> Iterator[None]:
-    """Put a corpus's name before its warnings and errors."""
-
-    def prefix(record: logging.LogRecord) -> bool:
-        record.msg, record.args = f"{name}: {record.getMessage()}", ()
-        return True
-
-    log.addFilter(prefix)
-    try:
-        yield
-    except QueryError as error:
-        raise QueryError(f"{name}: {error}") from error
-    finally:
-        log.removeFilter(prefix)
 
 
 class Verbs(ABC, Generic[T]):
@@ -244,37 +213,8 @@ class Verbs(ABC, Generic[T]):
         request = Request(
             name, axis, _names(by), where, _names(summaries), links, policy, parameters or {}
         )
-        return self._deliver(self._answer(request, [self._open(one).path for one in others]))
-
-    def _answer(self, request: Request, beside: Sequence[Path] = ()) -> Result:
-        if beside:
-            paths, results = [self.database.path, *beside], {}
-            methods = corpora.methods(request.links, len(paths))
-            for name, path, links in zip(corpora.names(paths), paths, methods, strict=True):
-                with _speaking_of(name):
-                    results[name] = self._ask(self._open(path), changed(request, links=links))
-            result = corpora.stack(results, may_mix="," in (request.links or ""))
-        else:
-            result = self._ask(self.database, request)
-        result.about["asked"] = request, beside
-        return result
-
-    def _ask(self, database: Database, request: Request) -> Result:
-        with database.read() as connection:
-            result = runner.run(connection, self.catalog, request)
-            result.notes = notes.basis(connection, result)
-            result.about["basis"] = _basis(result.signature)
-            if not request.axis and result.about["axis"] == planning.DEFAULT_AXIS:
-                result.about["is_long"] = inspection.has_long_documents(connection)
-            return result
-
-    def _for_chart(self, about: Mapping[str, Any]) -> Result | None:
-        """A result again, if its documents are too long to chart on the default axis."""
-        if not about.get("is_long"):
-            return None
-        log.info("The documents are long, so the chart has the normalized axis. --axis chooses.")
-        request, beside = about["asked"]
-        return self._answer(changed(request, axis="normalized"), beside)
+        databases = [self.database, *map(self._open, others)]
+        return self._deliver(answering.answer(databases, self.catalog, request))
 
     def compare(
         self,
@@ -295,7 +235,7 @@ class Verbs(ABC, Generic[T]):
             raise QueryError("compare needs different summary sets.")
         query, switches = "compare-curves" if curves else "compare", {"even": even, "pool": pool}
         request = Request(query, None, _names(by), where, names, links, policy, switches)
-        return self._deliver(self._answer(request))
+        return self._deliver(answering.answer([self.database], self.catalog, request))
 
     def queries(self) -> T:
         """List the named queries."""
@@ -317,9 +257,12 @@ class Verbs(ABC, Generic[T]):
         opening = self.database.read if self.database.path.exists() else self.database.scratch
         with opening() as connection:
             try:
-                return planning.plan(connection, self.catalog, request).script()
+                plan = planning.plan(connection, self.catalog, request)
             except QueryError:  # it may be meant for another database
-                return planning.plan(connection, self.catalog, request, strict=False).script()
+                plan = planning.plan(connection, self.catalog, request, strict=False)
+        for warning in plan.warnings:
+            log.warning("%s", warning)
+        return plan.script()
 
     def sql(self, query: str) -> T:
         """Run SQL on the database, which is opened read-only."""
@@ -512,7 +455,7 @@ class Corpus(Verbs["pl.DataFrame"]):
             )
         if isinstance(result, str | Path):
             frame = self.run(result, **options)
-            if again := self._for_chart(charts.about(frame)):
+            if again := answering.for_chart(charts.about(frame)):
                 frame = again.frame()
         elif options:
             raise InputError(

@@ -18,7 +18,6 @@ class Asker:
 
     def run(self, request: Request) -> Result:
         """A result, whose notes start with the warnings of its planning."""
-        with notes.warnings() as warnings:
-            result = runner.run(self.connection, self._catalog, request)
-        result.notes = [*warnings, *notes.basis(self.connection, result, self._linked)]
+        result = runner.run(self.connection, self._catalog, request)
+        result.notes = [*result.warnings, *notes.basis(self.connection, result, self._linked)]
         return result

@@ -1,14 +1,10 @@
 """Say what a result on links rests on."""
 
-import logging
-import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from statistics import median_high
 
 from duckdb import DuckDBPyConnection as Connection
 
-from sentpos.progress import log
 from sentpos.queries.engine import planning, sets
 from sentpos.queries.engine.catalog import Catalog, automatic_methods
 from sentpos.queries.engine.planning import Request
@@ -16,26 +12,6 @@ from sentpos.queries.engine.result import Result
 
 LINKED = "select sum(linked), sum(sentences), count_if(linked = 0), count(*) from "
 MOST_NAMED = 4  # sets
-
-
-@contextmanager
-def warnings() -> Iterator[list[str]]:
-    """The warnings that this thread logs, even where the log is set not to show them."""
-    heard, thread = list[str](), threading.get_ident()
-    level, shown = log.level, log.getEffectiveLevel()
-
-    def listen(record: logging.LogRecord) -> bool:
-        if record.levelno == logging.WARNING and threading.get_ident() == thread:
-            heard.append(record.getMessage())
-        return record.levelno >= shown
-
-    log.addFilter(listen)
-    log.setLevel(min(shown, logging.WARNING))
-    try:
-        yield heard
-    finally:
-        log.setLevel(level)
-        log.removeFilter(listen)
 
 
 def linked(

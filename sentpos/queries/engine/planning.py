@@ -47,6 +47,7 @@ class Plan:
     groups: list[str]
     where: str | None
     surroundings: str | None  # if it holds SQL of the user's
+    warnings: Sequence[str]
 
     def signature(self, corpus: Signature, aligners: Mapping[str | None, str]) -> Signature:
         """What its result depends on, given what `sign` and `sets.aligners` say of the database."""
@@ -126,7 +127,7 @@ def plan(
     if {"summaries", "links"} & statement.parameters:
         values["summaries"] = _sets(connection, request, query, by_order=by_order, strict=strict)
     values["links"] = None  # after the sets, which its default is found from
-    is_paired = False
+    is_paired, warnings = False, tuple[str, ...]()
     if "compared_sentences" in statement.steps:
         is_paired = not (values["even"] or values["pool"]) and len(values["summaries"]) > 1
         values |= {"even": int(not is_paired), "pool": int(bool(values["pool"]))}
@@ -138,7 +139,7 @@ def plan(
         if strict:
             names = values["summaries"]
             links = request.links or _preferred(connection, query, names)
-            values["links"], values["audit_draws"] = sets.choose(
+            values["links"], values["audit_draws"], warnings = sets.choose(
                 connection, names, links, can_correct=can_correct, are_paired=is_paired
             )
     is_first_whole = bool(is_paired and strict and chosen.on_summaries)
@@ -154,7 +155,14 @@ def plan(
     around = _surroundings(connection, used, chosen, request.where, values)
     groups = [group.name for group in chosen.groups]
     return Plan(
-        query, policy if policy in used else None, statement, values, groups, request.where, around
+        query,
+        policy if policy in used else None,
+        statement,
+        values,
+        groups,
+        request.where,
+        around,
+        warnings,
     )
 
 

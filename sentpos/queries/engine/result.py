@@ -27,6 +27,7 @@ class Result:
     sql: str = ""  # runnable as it stands
     about: dict[str, Any] = field(default_factory=dict)  # what a chart needs to know
     notes: Sequence[str] = ()  # what it rests on
+    warnings: Sequence[str] = ()  # those that were logged for it
 
     def frame(self) -> "pl.DataFrame":
         """The rows as a polars frame, with the attributes `signature` and `notes`."""

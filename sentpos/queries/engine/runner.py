@@ -7,6 +7,7 @@ import duckdb
 from duckdb import DuckDBPyConnection as Connection
 
 from sentpos.errors import QueryError
+from sentpos.progress import log
 from sentpos.queries.engine import sets
 from sentpos.queries.engine.catalog import Catalog, Query, axes
 from sentpos.queries.engine.parsing import parse
@@ -17,10 +18,17 @@ from sentpos.queries.engine.signature import sign
 
 
 def run(
-    connection: Connection, catalog: Catalog, request: Request, body: str | None = None
+    connection: Connection,
+    catalog: Catalog,
+    request: Request,
+    body: str | None = None,
+    *,
+    prefix: str = "",
 ) -> Result:
-    """Run a request."""
+    """Run a request. Its warnings are logged after the prefix."""
     settled = plan(connection, catalog, request, body)
+    for warning in settled.warnings:
+        log.warning("%s%s", prefix, warning)
     query, policy, axis = settled.query, settled.policy, settled.values.get("axis")
     if len(request.summaries) > 1 and "set_number" not in parse(connection, query.text).columns:
         raise QueryError(f"{query.name} takes one summary set. Use `sentpos compare` for several.")
@@ -44,7 +52,7 @@ def run(
         raise QueryError(f"{query.name} has nothing to measure here. It needs {needs[0]}.")
     own = list(result.columns[len(settled.groups) :])
     groups = [f"by_{name}" if name.lower() in own else name for name in settled.groups]
-    result.columns = groups + own
+    result.columns, result.warnings = groups + own, settled.warnings
     result.signature, result.sql = (
         settled.signature(sign(connection), sets.aligners(connection)),
         settled.script(),

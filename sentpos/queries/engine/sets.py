@@ -9,7 +9,6 @@ from typing import NamedTuple
 from duckdb import DuckDBPyConnection as Connection
 
 from sentpos.errors import QueryError
-from sentpos.progress import log
 from sentpos.queries.engine import audit
 from sentpos.queries.engine.audit import AUDITED, MANUAL
 from sentpos.queries.engine.catalog import automatic_methods
@@ -36,6 +35,14 @@ class SummarySet(NamedTuple):
     def is_covered(self, method: str) -> bool:
         """Whether a method has examined every summary."""
         return (method, self.size) in zip(self.methods, self.examined, strict=True)
+
+
+class Links(NamedTuple):
+    """The links that a result rests on."""
+
+    method: str
+    audit_draws: int = 0  # the last draw of the audit that corrects them, if one does
+    warnings: tuple[str, ...] = ()
 
 
 def listed(connection: Connection) -> dict[str, SummarySet]:
@@ -89,16 +96,15 @@ def choose(
     *,
     can_correct: bool,
     are_paired: bool,
-) -> tuple[str, int]:
-    """A method that has examined all of these sets, and the last draw of the audit that corrects
-    it, or 0."""
+) -> Links:
+    """The links of a method that has examined all of these sets."""
     chosen = named(connection, *names)
     name, _, corrected = (links or "").partition(":")
     is_asked = name == AUDITED and links not in common_methods(chosen)
     if is_asked and not can_correct:
         raise QueryError("an audit cannot correct this query. Choose other --links.")
     if not is_asked and (links or not can_correct or not any(s.has_audit for s in chosen)):
-        return _method(chosen, links), 0
+        return _plain(chosen, links)
     state = audit.progress(connection, names, are_paired=are_paired)
     lacking = ", ".join(one.name for one in chosen if MANUAL not in one.methods)
     fault = (
@@ -107,11 +113,10 @@ def choose(
     if is_asked and fault:
         raise QueryError(f"{fault}.")
     if is_asked or (state.is_complete and not fault):
-        return _corrected(chosen, corrected), state.last_draw
+        return Links(_corrected(chosen, corrected), state.last_draw)
     fault = fault or f"the audit has only {state.done} of its {state.size} clusters done"
-    method = _method(chosen, None)
-    log.warning(f"This uses {method} links uncorrected, as {fault}.")
-    return method, 0
+    method, _, warnings = _plain(chosen, None)
+    return Links(method, 0, (*warnings, f"This uses {method} links uncorrected, as {fault}."))
 
 
 def is_audited(connection: Connection, name: str) -> bool:
@@ -123,7 +128,7 @@ def _corrected(chosen: Sequence[SummarySet], links: str) -> str:
     if links == MANUAL:
         raise QueryError("an audit corrects other links than the manual ones.")
     others = [m for m in common_methods(chosen) if all(one.is_covered(m) for one in chosen)]
-    method = _method(chosen, links or next((m for m in others if m != MANUAL), "auto"))
+    method = _plain(chosen, links or next((m for m in others if m != MANUAL), "auto")).method
     if method not in others:
         raise QueryError(
             f"an audit needs {method} links for every summary. Run `sentpos align`, or add them "
@@ -132,7 +137,7 @@ def _corrected(chosen: Sequence[SummarySet], links: str) -> str:
     return method
 
 
-def _method(chosen: Sequence[SummarySet], links: str | None) -> str:
+def _plain(chosen: Sequence[SummarySet], links: str | None) -> Links:
     common, automatic = common_methods(chosen), automatic_methods()
     method = links or [*common, *automatic][0]
     for one in chosen:
@@ -140,9 +145,10 @@ def _method(chosen: Sequence[SummarySet], links: str | None) -> str:
             remedy = f"Run `sentpos align{f' --method {method}' * (method in automatic[1:])}`"
             others = f", or use --links {' or '.join(common)}" if common else ""
             raise QueryError(f"the set {one.name} has no {method} links. {remedy}{others}.")
-        if not one.is_covered(method):
-            log.warning(
-                f"{method} links cover {one.examined[one.methods.index(method)]} of the {one.size} "
-                f"{one.name} summaries; the others are left out."
-            )
-    return method
+    warnings = (
+        f"{method} links cover {one.examined[one.methods.index(method)]} of the {one.size} "
+        f"{one.name} summaries; the others are left out."
+        for one in chosen
+        if not one.is_covered(method)
+    )
+    return Links(method, 0, tuple(warnings))
