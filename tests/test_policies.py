@@ -309,6 +309,7 @@ def test_signatures_tell_results_apart(own):
 
 def test_results_do_not_depend_on_threads_or_batches(data, tmp_path, monkeypatch):
     from sentpos.align import automatic as align
+    from sentpos.summarize import extraction
 
     def results(threads):
         corpus = (
