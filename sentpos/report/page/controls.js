@@ -15,6 +15,7 @@ function setTabStop(box, stop) {
 }
 
 function moveByArrows(box, onMove) {
+  box.tabIndex = -1; // Firefox would stop at a box that scrolls
   box.onkeydown = (event) => {
     const buttons = [...box.querySelectorAll("button")], from = buttons.indexOf(event.target);
     if (!STEPS[event.key] || from < 0 || event.altKey || event.metaKey) return;
