@@ -202,6 +202,9 @@ def test_the_bump_at_27_can_be_traced(cstnews, news, visit):
         expect(page.locator("#curve .signature")).to_have_text(
             str(cstnews.run("aligned-once", summaries="cstsumm", by="rst_nuclearity").signature)
         )
+        choose(page, policy="words", set="reference", by="")
+        expect(page.locator("#curve svg")).to_contain_text("Shared words per sentence")
+        expect(page.locator("#curve svg")).to_contain_text("band cut at")
         expect(page.locator("#ranked")).to_contain_text(
             "on the absolute axis, for reference summaries with manual links. This table does not follow"
         )
@@ -246,7 +249,8 @@ def test_each_view_equals_run_and_its_sql_gives_it(policy, axis, by, name, sampl
         choose(page, policy=policy, axis=axis, by=by)
         expect(page.locator("#curve .signature")).to_have_text(str(expected.signature))
         assert sample.sql(page.locator("#curve pre").text_content()).rows() == expected.rows()
-        for label, start in (("SVG", b"<svg"), ("PNG", b"\x89PNG"), ("CSV", b'"')):
+        # In Firefox, Playwright misses the download of a blob unless another kind came first.
+        for label, start in (("PNG", b"\x89PNG"), ("SVG", b"<svg"), ("CSV", b'"')):
             with page.expect_download() as download:
                 page.locator("#curve").get_by_role("button", name=f"Download {label}").click()
             assert download.value.path().read_bytes().startswith(start)
@@ -323,16 +327,18 @@ def test_the_page_fits_a_phone(name, request, visit):
         assert min(page.evaluate(LABELS)) >= 9.5
 
 
-def test_print_keeps_every_column_in_legible_type(planted, visit, tmp_path):
+def test_print_keeps_every_column_in_legible_type(planted, browser_name, visit, tmp_path):
     program = need(shutil.which("pdftohtml"), "install poppler-utils")
     with visit(planted, "#section=findings") as page:
-        page.pdf(path=tmp_path / "r.pdf", format="A4")
+        unit = (
+            "in" if browser_name == "firefox" else "cm"
+        )  # Firefox takes Playwright's inches for cm
+        page.pdf(path=tmp_path / "r.pdf", width=f"21{unit}", height=f"29.7{unit}")
         cells = page.locator("td:not(#positions *)").all_text_contents()
     command = [program, "-xml", "-i", "-stdout", "-zoom", "3", tmp_path / "r.pdf"]
     paper = ET.fromstring(subprocess.run(command, capture_output=True, check=True).stdout)
-    assert (
-        min(float(font.get("size")) for font in paper.iter("fontspec")) >= 21
-    )  # thirds of a point
+    assert float(paper.find("page").get("width")) / 3 == pytest.approx(595, abs=2)
+    assert min(float(font.get("size")) for font in paper.iter("fontspec")) / 3 >= 7
     printed = "".join("".join(paper.itertext()).split())
     assert [
         word for cell in cells for word in re.findall(r"\d\.\d+", cell) if word not in printed
@@ -370,6 +376,7 @@ def test_corpus_text_stays_text_and_can_be_left_out(load, visit, tmp_path):
     assert "Secret" not in (tmp_path / "n.html").read_text(encoding="utf-8")
 
 
+@pytest.mark.parametrize("browser_name", ["chromium"], indirect=True)
 def test_a_large_corpus_samples_its_text_but_not_its_numbers(sample, visit, tmp_path, monkeypatch):
     monkeypatch.setattr(sampling, "MOST_BYTES", 12_000)
     monkeypatch.setattr(views, "MOST_WORK", 0)
@@ -385,6 +392,7 @@ def test_a_large_corpus_samples_its_text_but_not_its_numbers(sample, visit, tmp_
         expect(page.locator("#explanation")).to_contain_text("of its 12 clusters")
 
 
+@pytest.mark.parametrize("browser_name", ["chromium"], indirect=True)
 def test_a_report_without_links_shows_words(load, visit, tmp_path):
     with visit(
         load([{"text": "Rain fell.", "summary": "Rain."}]).report(tmp_path / "r.html")

@@ -4,6 +4,7 @@ Scores are computed once into a temporary table. Each axis then takes a query, t
 steps as `sentpos run`.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -28,6 +29,8 @@ SENTENCES_PER_QUERY = 5_000_000
 MOST_GROUPINGS, MOST_GROUPS = 3, 8
 BYTES_PER_ROW, BYTES_PER_VIEW = 54, 450
 FIRST_AXES = ("absolute", "normalized")
+# Views share most of their SQL's steps and variables, and most of their signatures' entries.
+SEAMS = re.compile(r"(?<=,\n\n)|(?<=;\n)|(?=\|(?:corpus|summaries):)")
 
 SCORES = """
 create or replace temp table scores (
@@ -73,7 +76,7 @@ class Curves:
     catalog: Catalog
     policies: list[str]
     with_text: bool
-    steps: dict[str, int] = field(default_factory=dict)  # the views' SQL, each step once
+    steps: dict[str, int] = field(default_factory=dict)  # what the views cite, each piece once
 
     def __post_init__(self) -> None:
         self.sets = sets.listed(self.connection)
@@ -100,11 +103,10 @@ class Curves:
         plan = replace(
             plan, values=plan.values | {"summaries": [series.set], "links": series.method}
         )
-        steps = plan.statement.bound().split(",\n\n")
+        cited = {"sql": plan.script(), "signature": str(plan.signature(*self._corpus))}
         return {
-            "statement": [self.steps.setdefault(step, len(self.steps)) for step in steps],
-            "variables": plan.assignments(),
-            "signature": str(plan.signature(*self._corpus)),
+            key: [self.steps.setdefault(step, len(self.steps)) for step in SEAMS.split(text)]
+            for key, text in cited.items()
         }
 
     def _choose(self) -> dict[Series, dict[str, list[int]]]:

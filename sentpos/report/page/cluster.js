@@ -91,10 +91,7 @@ function showLinks(now) {
   for (const lines of $("cluster-view").querySelectorAll(".lines")) {
     const marked = lines.querySelector(".marked");
     setTabStop(lines, marked);
-    if (marked) scrollWithin(lines, marked);
-    if (marked === chosen && partners.length && lines.scrollTop + lines.clientHeight < $("partners").offsetTop + $("partners").offsetHeight) {
-      lines.scrollTop = chosen.offsetTop;
-    }
+    if (marked) scrollWithin(lines, marked, lines.querySelector("#partners") ?? marked);
   }
 }
 

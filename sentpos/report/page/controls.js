@@ -27,9 +27,9 @@ function moveByArrows(box, onMove) {
   };
 }
 
-// Unlike scrollIntoView, this leaves the page where it is.
-function scrollWithin(box, element) {
-  const outer = box.getBoundingClientRect(), inner = element.getBoundingClientRect(), margin = 36;
-  const above = inner.top - outer.top - margin, below = inner.bottom - outer.bottom;
-  if (above < 0 || below > 0) box.scrollTop += above;
+// Unlike scrollIntoView, this leaves the page where it is. The margin clears a sticky heading.
+function scrollWithin(box, first, last = first) {
+  const { top, bottom } = box.getBoundingClientRect(), margin = 36;
+  const above = first.getBoundingClientRect().top - top - margin;
+  if (above < 0 || last.getBoundingClientRect().bottom > bottom) box.scrollTop += above;
 }

@@ -28,17 +28,16 @@ function showCurve({ view }) {
   };
   const withUnit = (_, value) => Array.isArray(value) && value[0] === "UNIT" ? unit.match(/\S.{0,28}(?=\s|$)|\S+/g) : value;
   const columns = by ? [by, ...COLUMNS] : COLUMNS;
+  const caption = `${purpose}${by && `, by ${by}`}: ${basis(view)}${view.cut ? ` Only the first ${view.cut} positions are in the page.` : ""}`;
   showFigure($("curve"), {
     names: [policy, axis, set, links, by && `by-${by}`],
-    caption: `${purpose}${by && `, by ${by}`}: ${basis(view)} ${view.cut ? `Only the first ${view.cut} positions are in the page. ` : ""}`
-      + templates.page.description,
     spec: (size) => ({
       ...JSON.parse(JSON.stringify(templates[size]), withUnit),
       datasets: { rows },
+      description: `${caption} ${templates[size].description}`,
       params: templates[size].params.map(({ name }) => ({ name, value: values[name] })),
     }),
-    sql: script(view),
-    signature: view.signature,
+    ...citation(view),
     columns,
     rows: rows.map((row) => [...(by ? [row.value] : []), ...COLUMNS.map((name) => row[name])]),
   });
@@ -48,9 +47,9 @@ function showCurve({ view }) {
       ...(by ? [make("td", {}, row.group)] : []),
       make("td", {}, make("button", { type: "button", row, onclick: () => openPosition(row) }, String(row.position))),
       ...COLUMNS.slice(1).map((name) => make("td", {}, fixed(row[name]))))))));
-  const best = (group) => `${group && `${group}: `}${rows.filter((row) => row.group === group && row.rank <= BEST)
-    .sort((a, b) => a.rank - b.rank).map((row) => row.position).join(", ")}`;
-  $("best").textContent = `Positions of rank 1 to ${BEST} in this view: ${values.groups.map(best).join("; ")}.`;
+  const best = (group) => `${group && `${group}: `}${rows.filter((row) => row.group === group && row.rank <= BEST && row.mean)
+    .sort((a, b) => a.rank - b.rank).map((row) => row.position).join(", ") || "none"}`;
+  $("best").textContent = `Positions of rank 1 to ${BEST} in this view, unless they score 0: ${values.groups.map(best).join("; ")}.`;
 }
 
 const pick = ({ position, group }, how) => go({ position: String(position), group, section: "explorer" }, how);

@@ -13,9 +13,8 @@ function csv(columns, rows) {
   return [columns, ...rows].map((row) => row.map(cell).join(",")).join("\n") + "\n";
 }
 
-// `spec` gives the chart for a size, and `names` are what tells its files from others.
-function showFigure(figure, { names, caption, spec, sql, signature, columns, rows }) {
-  figure.querySelector(".caption").replaceChildren(make("strong", {}, `Figure ${figures.indexOf(figure) + 1}. `), caption);
+// `spec` gives the chart for a size, with its caption as the description. `names` tell its files from others.
+function showFigure(figure, { names, spec, sql, signature, columns, rows }) {
   figure.querySelector(".signature").textContent = signature;
   figure.querySelector("pre").textContent = sql;
   const file = [DATA.corpus, ...names].filter(Boolean).map((name) => name.replace(/[^\p{L}\p{N}.+-]/gu, "-")).join("_");
@@ -33,10 +32,11 @@ function showFigure(figure, { names, caption, spec, sql, signature, columns, row
 }
 
 async function drawChart(figure) {
-  const size = figure.dataset.size = sizeOf(figure), holder = make("div");
+  const size = figure.dataset.size = sizeOf(figure), spec = structuredClone(figure.spec(size)), holder = make("div");
+  figure.querySelector(".caption").replaceChildren(make("strong", {}, `Figure ${figures.indexOf(figure) + 1}. `), spec.description);
   figure.ariaBusy = "true";
   figure.drawing?.then((earlier) => earlier.finalize());
-  const drawing = figure.drawing = vegaEmbed(holder, structuredClone(figure.spec(size)), { renderer: "svg", actions: false });
+  const drawing = figure.drawing = vegaEmbed(holder, spec, { renderer: "svg", actions: false });
   await drawing;
   if (figure.drawing !== drawing) return;
   // On paper, a unit of the chart is a point.
@@ -56,8 +56,8 @@ addEventListener("resize", () => {
 
 for (const figure of document.querySelectorAll("[data-figure]")) {
   const { specs, datasets, basis, ...rest } = DATA.figures[figure.dataset.figure];
-  const spec = (size) => ({ ...specs[size], datasets });
-  showFigure(figure, { names: [figure.dataset.figure], caption: `${specs.page.description} ${basis}`, spec, ...rest });
+  const spec = (size) => ({ ...specs[size], datasets, description: `${specs[size].description} ${basis}` });
+  showFigure(figure, { names: [figure.dataset.figure], spec, ...rest });
 }
 
 for (const button of document.querySelectorAll(".copy")) {

@@ -1,7 +1,8 @@
 // The page's data, indexed. Every number comes from SQL; the scripts only look them up.
 const sample = DATA.sample;
 const fixed = (value) => value === null ? "" : String(Number(value.toFixed(3)));
-const script = ({ variables, statement }) => `${variables}\n${statement.map((index) => DATA.steps[index]).join(",\n\n")};`;
+const joined = (steps) => steps.map((index) => DATA.steps[index]).join("");
+const citation = ({ sql, signature }) => ({ sql: joined(sql), signature: joined(signature) });
 const setNamed = (name) => DATA.sets.find((set) => set.name === name);
 
 // Sentences are numbered through the sample; links and scores refer to those numbers.

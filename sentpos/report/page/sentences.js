@@ -3,6 +3,7 @@ function explain(view, found) {
   const documents = new Set(found.map((sentence) => sentence.source)).size;
   const scoring = found.filter((sentence) => scoreOf(view, sentence) > 0).length;
   const isSample = sample.size < sample.of, placed = Object.values(sample.places[view.axis]).flat();
+  const { method } = setNamed(view.set);
   const hasSeveral = found.some(({ cluster }) => summariesOf(cluster, view.set).length > 1);
   return [
     isSample
@@ -12,6 +13,7 @@ function explain(view, found) {
     `n counts documents${found.length > documents ? ", and each gives the mean of its sentences here" : ""}.`,
     new Set(placed).size < placed.length && "A sentence that lies across two bins counts in each by its share there.",
     hasSeveral && "A score is the mean over the set's summaries of that document.",
+    method && `Under each are the summary sentences with ${method} links to it.`,
   ].filter(Boolean).join(" ");
 }
 
