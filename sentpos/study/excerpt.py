@@ -11,6 +11,7 @@ from sentpos.queries.engine.selection import CORE
 from sentpos.schema import ddl
 from sentpos.study.curves import Curves
 from sentpos.study.labels import are_labels
+from sentpos.study.scores import Scores
 
 SEED = 1
 MOST_BYTES = 1_680_000
@@ -46,7 +47,7 @@ select {columns}, cluster_id, title, text,
 from sentence_features semi join chosen using (cluster_key)
 """
 SCORES = """
-select series, _number, round(policy_score, 4)
+select set_number, _number, round(policy_score, 4)
 from temp.scores inner join temp.sampled using (document_key, position)
 """
 EACH_SENTENCE = """
@@ -96,36 +97,48 @@ from link_types
 """
 
 
-def excerpt(connection: Connection, curves: Curves) -> dict[str, Any]:
+class Excerpt:
     """The clusters, with their sentences' scores, groups and places by number in the sample."""
-    per_sentence = 45 + 4 * len(curves.series)
-    values = {"seed": str(SEED), "most": CANDIDATES, "budget": MOST_BYTES}
-    groups = ", ".join(f"{ddl.quote(name)}::varchar" for name in curves.groupings)
-    chosen = CHOOSE.format(columns=f"{CORE}, [{groups}]::varchar[] as _groups")
-    connection.execute(chosen, values | {"per_sentence": per_sentence})
-    rows = connection.execute(
-        "select position, cluster_key, cluster_id, document_key, document_id, title, text, "
-        "_groups from temp.sampled order by _number"
-    ).fetchall()
-    clusters = _clusters(connection, rows, with_text=curves.with_text)
-    scores: dict[str, Any] = defaultdict(dict)
-    provenance: dict[str, Any] = defaultdict(dict)
-    for series in curves.series:
-        scores[series.policy][series.set] = [None] * len(rows)
-        provenance[series.policy][series.set] = curves.cite("sentence-scores", series)
-    for index, number, score in connection.execute(SCORES).fetchall():
-        series = curves.series[index - 1]
-        scores[series.policy][series.set][number] = int(score) if score.is_integer() else score
-    return {
-        "seed": SEED,
-        "size": len(clusters),
-        "of": connection.execute("select count(*) from clusters").fetchall()[0][0],
-        "clusters": clusters,
-        "groups": {name: [row[-1][n] for row in rows] for n, name in enumerate(curves.groupings)},
-        "places": {axis: _places(connection, axis) for axis in curves.axes},
-        "scores": scores,
-        "provenance": provenance,
-    }
+
+    def __init__(self, connection: Connection, curves: Curves) -> None:
+        self.connection, self.curves = connection, curves
+        per_sentence = 45 + 4 * len(curves.series)
+        values = {"seed": str(SEED), "most": CANDIDATES, "budget": MOST_BYTES}
+        groups = ", ".join(f"{ddl.quote(name)}::varchar" for name in curves.groupings)
+        chosen = CHOOSE.format(columns=f"{CORE}, [{groups}]::varchar[] as _groups")
+        connection.execute(chosen, values | {"per_sentence": per_sentence})
+        self.rows = connection.execute(
+            "select position, cluster_key, cluster_id, document_key, document_id, title, text, "
+            "_groups from temp.sampled order by _number"
+        ).fetchall()
+        self.scores: dict[str, Any] = defaultdict(dict)
+        self.provenance: dict[str, Any] = defaultdict(dict)
+
+    def take(self, table: Scores) -> None:
+        """Keep the sample's part of these scores."""
+        for series in table.series:
+            self.scores[series.policy][series.set] = [None] * len(self.rows)
+            self.provenance[series.policy][series.set] = self.curves.cite("sentence-scores", series)
+        for index, number, score in self.connection.execute(SCORES).fetchall():
+            policy, _, name = table.series[index - 1]
+            self.scores[policy][name][number] = int(score) if score.is_integer() else score
+
+    def data(self) -> dict[str, Any]:
+        """What the page gets."""
+        connection, curves, rows = self.connection, self.curves, self.rows
+        clusters = _clusters(connection, rows, with_text=curves.with_text)
+        return {
+            "seed": SEED,
+            "size": len(clusters),
+            "of": connection.execute("select count(*) from clusters").fetchall()[0][0],
+            "clusters": clusters,
+            "groups": {
+                name: [row[-1][n] for row in rows] for n, name in enumerate(curves.groupings)
+            },
+            "places": {axis: _places(connection, axis) for axis in curves.axes},
+            "scores": self.scores,
+            "provenance": self.provenance,
+        }
 
 
 def _clusters(

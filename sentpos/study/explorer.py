@@ -7,8 +7,8 @@ from duckdb import DuckDBPyConnection as Connection
 from sentpos.queries.engine.catalog import Catalog
 from sentpos.queries.engine.sets import SummarySet
 from sentpos.schema.inspection import has_long_documents
-from sentpos.study import excerpt
 from sentpos.study.curves import Curves
+from sentpos.study.excerpt import Excerpt
 from sentpos.study.link_types import LINK_TYPES
 
 
@@ -19,8 +19,10 @@ def explorer(connection: Connection, catalog: Catalog, with_text: bool) -> dict[
         names.append("keywords")
     names += {q.name: q for q in catalog.all() if q.kind == "policy" and not q.is_ours}
     curves = Curves(connection, catalog, names, with_text)
-    curves.score()
-    views = curves.views()
+    sample, views = Excerpt(connection, curves), list[dict[str, Any]]()
+    for scores in curves.tables():
+        views += curves.views(scores)
+        sample.take(scores)
     first_axis = "normalized" if has_long_documents(connection) else "absolute"
     menus = {  # the usual choice comes first
         "policy": names,
@@ -41,7 +43,7 @@ def explorer(connection: Connection, catalog: Catalog, with_text: bool) -> dict[
         "sets": list(map(_set, curves.sets.values())),
         "linkTypes": LINK_TYPES,
         "views": views,
-        "sample": excerpt.excerpt(connection, curves),
+        "sample": sample.data(),
         "steps": list(curves.steps),
     }
 

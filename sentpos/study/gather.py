@@ -23,9 +23,10 @@ from sentpos.schema.metadata import metadata
 from sentpos.study import answers, findings, own_layers, paper, tables
 from sentpos.study.asking import Asker
 from sentpos.study.comparisons import Comparisons, first_sets, size
-from sentpos.study.curves import MOST_POSITIONS, SENTENCES_PER_QUERY
+from sentpos.study.curves import SENTENCES_PER_QUERY
 from sentpos.study.explorer import explorer
 from sentpos.study.link_types import LINK_TYPES
+from sentpos.study.scores import MOST_POSITIONS
 
 FIGURES = {  # the policy, its axis, and its axis for long documents
     "figure-1-words": ("words", "absolute", "word-offset"),

@@ -55,11 +55,12 @@ measurable as (
     where $even = 1
 ),
 
+-- The share of each of a document's sentences in an even spread over a scope.
 spread as (
     select
         scopes.*,
-        measurable.position,
-        measurable.document_sentences
+        sizes.document_key,
+        scopes.weight / sum(sizes.size) over (partition by scopes.number) as share
     from (
         select
             *,
@@ -67,11 +68,17 @@ spread as (
             summaries / sum(summaries) over (partition by set_number, grp, cluster_key) as weight
         from scopes
     ) as scopes
-    inner join measurable
+    inner join (
+        select
+            * exclude (position, document_sentences),
+            count(*) as size
+        from measurable
+        group by all
+    ) as sizes
         on
-            abs(scopes.cluster_key) = measurable.cluster_key and scopes._part = measurable._part
-            and scopes.grp is not distinct from measurable.grp
-    where coalesce(scopes.scope = measurable.document_key, true)
+            abs(scopes.cluster_key) = sizes.cluster_key and scopes._part = sizes._part
+            and scopes.grp is not distinct from sizes.grp
+    where coalesce(scopes.scope = sizes.document_key, true)
 )
 
 select
@@ -90,12 +97,16 @@ inner join scored
         and pairs.grp is not distinct from scored.grp
 union all
 select
-    set_number,
-    grp,
-    cluster_key,
-    cluster,
-    position,
-    document_sentences,
+    spread.set_number,
+    spread.grp,
+    spread.cluster_key,
+    spread.cluster,
+    measurable.position,
+    measurable.document_sentences,
     0,
-    weight / count(*) over (partition by number)
-from spread
+    spread.share
+from measurable
+inner join spread
+    on
+        measurable.document_key = spread.document_key and measurable._part = spread._part
+        and measurable.grp is not distinct from spread.grp
