@@ -15,11 +15,13 @@ from pathlib import Path
 
 import polars as pl
 
+from sentpos import Corpus
+
 LONG_WORD = re.compile(r"(?<=[A-Za-z]{3})([a-z]{3,})")
 LETTERS = "bcdfghjklmnpqrtvwz"
 CATEGORIES = ("world", "sport", "health", "politics", "culture")
 ARTICLES_PER_LONG_DOCUMENT = 310  # about 10,000 sentences
-WIDE_FIELDS = 200
+WIDE_FIELDS, SYSTEMS = 200, 20
 
 
 def _infix(rng: random.Random) -> str:
@@ -57,6 +59,11 @@ def _records(data: Path, shape: str, count: int) -> Iterator[dict[str, object]]:
             yield {"article": "\n\n".join(texts), "highlights": summary}
         elif shape == "large-clusters":
             yield {"documents": texts, "highlights": summary}
+        elif shape == "systems":  # a row for each summary, which is three of the sentences
+            pieces, rng = texts[0].split(". "), random.Random(number)
+            for n in range(SYSTEMS):
+                taken = ". ".join(rng.sample(pieces, min(len(pieces), 3)))
+                yield {"id": number, "article": texts[0], "system": f"system{n}", "summary": taken}
         elif shape == "wide-csv":
             yield group[0] | {f"f{n}": (number * n) % 97 for n in range(WIDE_FIELDS)}
         else:
@@ -87,4 +94,15 @@ def second_set(corpus: Path) -> Path:
     if not path.exists():
         opening = pl.col("article").str.slice(0, 300)
         pl.scan_ndjson(corpus).select("id", summary=opening).sink_ndjson(path)
+    return path
+
+
+def audited_links(database: Path, sets: list[str]) -> Path:
+    """Four fifths of the drawn clusters' automatic links, to stand in for an audit's."""
+    path = database.with_name("audited.csv")
+    Corpus(database).sql(
+        "select summary_id, summary_position, alignments.document_id, position from alignments "
+        "join summaries using (summary_id) semi join audit_sample using (cluster_id) where "
+        f"summary_set in {sets} and hash(summary_id, position) % 5 > 0"
+    ).write_csv(path)
     return path

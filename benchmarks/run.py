@@ -2,52 +2,28 @@
 
     python benchmarks/run.py DATA [SUITE ...]
 
-DATA is the folder of real corpora. The suites are cstnews, baseline, shapes and summarizers (the
-default, about ten minutes), and growth and million, which take longer and need 20 GB of disk.
+DATA is the folder of real corpora. The suites are cstnews, baseline, shapes, features and
+summarizers (the default, about 20 minutes), and growth and million, which take as long again
+and need 20 GB of disk.
 """
 
 import os
 import platform
-import shlex
-import statistics
 import subprocess
 import sys
-import time
+import tarfile
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
+from io import BytesIO
 from pathlib import Path
-from typing import NamedTuple
 
-HERE = Path(__file__).parent.resolve()
-WORK = Path(os.environ.get("SENTPOS_BENCH_WORK", HERE / "work"))
+from timing import HERE, WORK, Cost, api, cli, measure
+
 DB = WORK / "sentpos.duckdb"
 POLICIES = ("words", "aligned-once", "aligned-all")
-DEFAULT = ("cstnews", "baseline", "shapes", "summarizers")
+DEFAULT = ("cstnews", "baseline", "shapes", "features", "summarizers")
+RELEASE = "41fa052"  # version 0.1.0
 Row = dict[str, object]
-
-
-class Cost(NamedTuple):
-    seconds: float
-    megabytes: int
-
-    def __str__(self) -> str:
-        return f"{self.seconds:.2f} s, {self.megabytes:,} MB"
-
-
-def measure(*arguments: object, repeat: int = 1) -> Cost:
-    """The median time and the highest memory of a Python process."""
-    runs = []
-    for _ in range(repeat):
-        with (WORK / "log.txt").open("w") as log:
-            start = time.perf_counter()
-            command = [sys.executable, *map(str, arguments)]
-            process = subprocess.Popen(command, cwd=WORK, stdout=subprocess.DEVNULL, stderr=log)
-            _, status, usage = os.wait4(process.pid, 0)
-        if status:
-            sys.exit(f"{arguments} failed:\n{(WORK / 'log.txt').read_text()}")
-        unit = 1e6 if sys.platform == "darwin" else 1e3
-        runs.append((time.perf_counter() - start, round(usage.ru_maxrss / unit)))
-    return Cost(statistics.median(s for s, _ in runs), max(m for _, m in runs))
 
 
 def _call(name: str, *arguments: object) -> Path:
@@ -60,14 +36,6 @@ def corpus(name: str, *arguments: object) -> Path:
     """Call corpora.py in a process of its own, since children inherit this one's peak memory."""
     with ProcessPoolExecutor(1) as pool:
         return pool.submit(_call, name, *arguments).result()
-
-
-def cli(command: str, *paths: Path, repeat: int = 1) -> Cost:
-    return measure("-m", "sentpos", *shlex.split(command), *paths, repeat=repeat)
-
-
-def api(calls: str, repeat: int = 1) -> Cost:
-    return measure("-c", f"import sentpos; c = sentpos.Corpus(); {calls}", repeat=repeat)
 
 
 def cstnews(data: Path) -> Iterator[Row]:
@@ -94,11 +62,7 @@ def baseline(data: Path) -> Iterator[Row]:
     script = measure(HERE / "baseline.py", source, "fast", repeat=3)
 
     def row(name: str, cost: Cost) -> Row:
-        return {
-            "50,000 articles": name,
-            "cost": cost,
-            "times as fast": f"{script.seconds / cost.seconds:.2f}",
-        }
+        return {"50,000 articles": name, "cost": cost, "times as fast": _ratio(script, cost)}
 
     steps = {
         "load": cli("load --replace", source, repeat=3),
@@ -111,6 +75,7 @@ def baseline(data: Path) -> Iterator[Row]:
     yield row("**those five processes together**", total)
     calls = f"c.load({str(source)!r}, replace=True).align(); [c.run(p) for p in {POLICIES}]"
     yield row("the same in one Python process", api(calls, 3))
+    yield row("run words in a new Python process", api("c.run('words')", 3))
     axes = ("normalized", "from-end", "paragraph", "paragraph-sentence", "document-order")
     for options in [
         *(f"--axis {axis}" for axis in axes),
@@ -136,6 +101,27 @@ def shapes(data: Path) -> Iterator[Row]:
             yield row | {"all three in Python": api(calls), "summarize": cli("summarize")}
 
 
+def features(data: Path) -> Iterator[Row]:
+    costs: dict[str, list[Cost]] = {}
+    for count in (100, 1000, 10_000):
+        source, sets = corpus("make", data, WORK, "systems", count), "system0 system1"
+        timed = {"load a row for each summary": cli("load --replace", source)}
+        timed |= {command: cli(command) for command in ("align", "compare")}
+        timed["compare in Python"] = api("c.compare()")
+        timed["audit"] = cli(f"audit {sets} --seed 1")
+        cli("add links --complete", corpus("audited_links", DB, sets.split()))
+        timed["audited curve"] = cli("run aligned-once --summaries system0 --links audited")
+        timed["audited curve in Python"] = api("c.run('aligned-once', links='audited')")
+        timed["audited compare"] = cli(f"compare {sets} --links audited")
+        timed["shuffle"] = cli("shuffle")
+        DB.unlink()
+        for name, cost in timed.items():
+            costs.setdefault(name, []).append(cost)
+    for name, (small, usual, large) in costs.items():
+        sizes = {"100": small, "1,000": usual, "10,000": large}
+        yield {"articles, each by 20 systems": name, **sizes, "growth": _ratio(large, usual)}
+
+
 def growth(data: Path) -> Iterator[Row]:
     costs: dict[str, list[Cost]] = {}
     for count in (30_000, 300_000):
@@ -157,31 +143,38 @@ def growth(data: Path) -> Iterator[Row]:
             ("compare",),
         ):
             costs.setdefault(command, []).append(cli(command, *paths))
+    released = _released(source)
     for command, (small, large) in costs.items():
-        yield {
+        old = released.get(command)
+        row = {
             "command": command,
             "30,000": small,
             "300,000": large,
-            "growth": f"{large.seconds / small.seconds:.1f}",
+            "growth": _ratio(large, small),
         }
-    yield {
-        "command": "the report's size",
-        "30,000": "",
-        "300,000": _size(WORK / "report.html"),
-        "growth": "",
-    }
+        yield row | {"0.1.0": old or "", "times as fast": _ratio(old, large) if old else ""}
+
+
+def _released(source: Path) -> dict[str, Cost]:
+    """What some of those commands cost in version 0.1.0, which is run from a folder of its own."""
+    folder = WORK / "released"
+    archive = subprocess.check_output(["git", "archive", RELEASE, "sentpos"], cwd=HERE.parent)
+    with tarfile.open(fileobj=BytesIO(archive)) as files:
+        files.extractall(folder, filter="data")
+    costs = {"load --replace": cli("load --replace", source, folder=folder)}
+    for command in ("align", "report", "summarize --output summaries.csv", "evaluate"):
+        costs[command] = cli(command, folder=folder)
+    return costs
 
 
 def million(data: Path) -> Iterator[Row]:
-    source = corpus("make", data, WORK, "news", 1_300_000)
-    DB.unlink(missing_ok=True)
-    cost = cli("study", source)
-    sizes = {
-        "input": _size(source),
-        "database": _size(DB),
-        "report": _size(WORK / "report/index.html"),
-    }
-    yield {"study of 1,300,000 articles": cost, **sizes, "run words afterwards": cli("run words")}
+    for count in (300_000, 1_300_000):
+        source = corpus("make", data, WORK, "news", count)
+        DB.unlink(missing_ok=True)
+        row: Row = {"articles": f"{count:,}", "study": cli("study", source)}
+        files = {"input": source, "database": DB, "report": WORK / "report/index.html"}
+        row |= {name: f"{path.stat().st_size / 1e6:,.1f} MB" for name, path in files.items()}
+        yield row | {"run words afterwards": cli("run words")}
 
 
 def summarizers(data: Path) -> Iterator[Row]:
@@ -190,8 +183,8 @@ def summarizers(data: Path) -> Iterator[Row]:
     return summarizers.compare(data, WORK)
 
 
-def _size(path: Path) -> str:
-    return f"{path.stat().st_size / 1e6:,.1f} MB"
+def _ratio(one: Cost, other: Cost) -> str:
+    return f"{one.seconds / other.seconds:.2f}"
 
 
 def show(rows: Iterable[Row]) -> None:
@@ -203,15 +196,15 @@ def show(rows: Iterable[Row]) -> None:
 
 def main(data: Path, names: Sequence[str]) -> None:
     suites = {
-        suite.__name__: suite for suite in (cstnews, baseline, shapes, growth, million, summarizers)
+        suite.__name__: suite
+        for suite in (cstnews, baseline, shapes, features, growth, million, summarizers)
     }
     if set(names) - set(suites):
         sys.exit(__doc__)
     WORK.mkdir(parents=True, exist_ok=True)
     print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}")
-    for name in [
-        name for name in suites if name in (names or DEFAULT)
-    ]:  # sumy runs in this process, so last
+    # sumy runs in this process, so it comes last.
+    for name in filter((names or DEFAULT).__contains__, suites):
         print(f"\n## {name}\n", flush=True)
         show(suites[name](data.resolve()))
 

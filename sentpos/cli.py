@@ -51,7 +51,7 @@ def option(
 
 DATABASE = [
     *option("db", list[Path], "The database. `run` takes several. [default: sentpos.duckdb]"),
-    *option("memory_limit", str, "DuckDB's memory; the rest spills to disk. [default: 2GB]"),
+    *option("memory_limit", str, "DuckDB's memory; the rest spills to disk. [default: 1GB]"),
     *option("threads", int, "DuckDB's threads. [default: the cores, up to 8]", min=1),
 ]
 QUERIES = option("queries", Path, "A folder of your own .sql queries.", envvar="SENTPOS_QUERIES")

@@ -53,7 +53,7 @@ class Verbs(ABC, Generic[T]):
         memory_limit: str | None = None,
         threads: int | None = None,
     ) -> None:
-        self._limits = memory_limit or "2GB", threads or min(os.cpu_count() or 1, 8)
+        self._limits = memory_limit or "1GB", threads or min(os.cpu_count() or 1, 8)
         self.database = self._open(db)
         self.catalog = Catalog(Path(queries) if queries else None)
 
