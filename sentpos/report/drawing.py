@@ -7,7 +7,6 @@ from sentpos.queries.engine.catalog import axes
 from sentpos.queries.engine.result import Result
 from sentpos.report import charts, images
 
-
 # The page shows a paper's layouts: their type stays legible on a phone and in print.
 SIZES = ("page", "column")
 UNIT = "UNIT"  # explorer.js puts the policy's measure in its place

@@ -42,7 +42,7 @@ def render(content: Content, parts: dict[str, Any]) -> str:
 
 def _basis(signature: Signature) -> str:
     """The summary sets and links that a figure rests on."""
-    names, links = signature.get("summaries") or (), signature.get("links")
+    names, links = signature.get("summaries") or [], signature.get("links")
     sets = f"{names[0]} summaries" if len(names) == 1 else f"{len(names)} summary sets"
     said = [sets] * bool(names) + [f"{links} links"] * bool(links)
     return f"It rests on {' and '.join(said)}." if said else ""

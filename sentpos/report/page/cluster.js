@@ -1,6 +1,7 @@
 // One cluster's summaries, of one set or two, beside its documents.
 const buttons = new Map(); // of the sentences shown, by key
-const sourceName = ({ source, position }) => `${source.id}, sentence ${position}`;
+const documentName = (id) => /^\d+$/.test(id) ? `Document ${id}` : id;
+const sourceName = ({ source, position }) => `${documentName(source.id)}, sentence ${position}`;
 const summaryName = ({ summary, place }, state) => `${summary.set === state.first ? "S" : "T"}${place}`;
 const shownSets = ({ first, second }) => [first, second].filter(Boolean);
 const shownLinks = ({ cluster, state }) => shownSets(state).flatMap((set) => linksOf(cluster, set));
@@ -41,7 +42,7 @@ function summaryColumn(set, { cluster, state }) {
       : sentenceButton(sentence, name, "no source found", "sourceless");
   };
   const heading = ({ label, document }, index) => (
-    [summaries.length > 1 && `Summary ${index + 1}`, label, document && `of ${document}`].filter(Boolean).join(", "));
+    [summaries.length > 1 && `Summary ${index + 1}`, label, document && `of ${documentName(document)}`].filter(Boolean).join(", "));
   const note = !summaries.length ? "This set has no summary of this cluster." : method ? `${method} links` : "This set has no links.";
   return column(set, note, summaries.flatMap((summary, index) => [make("h4", {}, heading(summary, index)), ...summary.sentences.map(line)]));
 }
@@ -51,7 +52,7 @@ function sourceColumn(source, users, state) {
   const isExamined = source.sentences[0].cluster.summaries.some((summary) => shownSets(state).includes(summary.set)
     && !summary.isUnexamined && (summary.document ?? source.id) === source.id);
   const note = isExamined ? `${linked.length} of ${counted(source.sentences.length, "sentence")} linked` : "No summary of it was examined for links.";
-  return column(source.title ? `${source.id}: ${source.title}` : source.id, note, source.sentences.map((sentence) => {
+  return column([documentName(source.id), source.title].filter(Boolean).join(": "), note, source.sentences.map((sentence) => {
     const names = users.get(sentence)?.map((link) => summaryName(link.from, state));
     return sentenceButton(sentence, sentence.position, names ? `←\u00a0${names.join(", ")}` : "", names ? "linked" : "unused");
   }));

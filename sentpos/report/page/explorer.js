@@ -49,7 +49,7 @@ function showCurve({ view }) {
       ...COLUMNS.slice(1).map((name) => make("td", {}, fixed(row[name]))))))));
   const best = (group) => `${group && `${group}: `}${rows.filter((row) => row.group === group && row.rank <= BEST && row.mean)
     .sort((a, b) => a.rank - b.rank).map((row) => row.position).join(", ") || "none"}`;
-  $("best").textContent = `Positions of rank 1 to ${BEST} in this view, unless they score 0: ${values.groups.map(best).join("; ")}.`;
+  $("best").textContent = `The best positions in this view, by rank: ${values.groups.map(best).join("; ")}.`;
 }
 
 const pick = ({ position, group }, how) => go({ position: String(position), group, section: "explorer" }, how);
