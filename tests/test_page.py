@@ -163,6 +163,7 @@ def test_the_list_follows_the_menus_and_holds_every_sentence(planted, visit):
         choose(page, by="", policy="words")  # the ship's name
         expect(page.locator("#chosen")).to_have_text("Position 27: mean 1, n = 240")
         choose(page, axis="normalized")
+        expect(page.locator("#curve svg")).to_contain_text("Position in the document, from 0 to 1")
         assert listed() == (0, 0)
         page.locator("#positions button").first.click()
         expect(page.locator("#chosen")).to_have_text("Position 0.1: mean 1, n = 240")

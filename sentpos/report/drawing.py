@@ -9,27 +9,28 @@ from sentpos.report import charts, images
 
 # The page shows a paper's layouts: their type stays legible on a phone and in print.
 SIZES = ("page", "column")
-UNIT = "UNIT"  # explorer.js puts the policy's measure in its place
 
 
 @cache
 def page_parts() -> dict[str, Any]:
     """What every page has: the Vega script, and the explorer's charts without their data."""
+    # Axes of one scale differ only in their titles, which explorer.js puts for AXIS and UNIT.
+    scales = {name: axis.header.get("scale", "number") for name, axis in axes().items()}
     curves = {
-        f"{name}|{grouped}": {
+        f"{scale}|{grouped}": {
             size: images.spec(
                 charts.curve(
-                    [], name, charts.Look(axis.purpose, "", "Group" * grouped, UNIT, size=size)
+                    [], name, charts.Look("AXIS", "", "Group" * grouped, "UNIT", size=size)
                 )
             )
             for size in SIZES
         }
-        for name, axis in axes().items()
+        for scale, name in {scale: name for name, scale in scales.items()}.items()
         for grouped in (0, 1)
-        if "places" in axis.header
     }
+    titled = {name: {"title": axes()[name].purpose, "scale": scales[name]} for name in scales}
     heat = {size: images.spec(charts.heat_map(size)) for size in SIZES}
-    return {"library": images.library(), "curveSpecs": curves, "heatSpecs": heat}
+    return {"library": images.library(), "axes": titled, "curveSpecs": curves, "heatSpecs": heat}
 
 
 def figure(
@@ -50,4 +51,4 @@ def figure(
 
 def warm_up() -> None:
     """Start Vega while the caller is still loading."""
-    images.render(page_parts()["curveSpecs"]["absolute|0"]["page"], [".png"])
+    images.render(page_parts()["curveSpecs"]["number|0"]["page"], [".png"])

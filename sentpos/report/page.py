@@ -28,8 +28,6 @@ def render(content: Content, parts: dict[str, Any]) -> str:
         for figure in content.all_figures()
     }
     library = parts.pop("library")
-    used = {f"{view['axis']}|{int(bool(view['by']))}" for view in content.explorer["views"]}
-    parts["curveSpecs"] = {key: parts["curveSpecs"][key] for key in sorted(used)}
     return _fill(
         "page/page.html",
         content.explorer | parts | {"figures": figures, "corpus": content.corpus},

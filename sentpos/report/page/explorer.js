@@ -3,6 +3,8 @@ const COLUMNS = ["position", "n", "mean", "sd", "low", "high", "rank", "chance"]
 const BEST = 5; // positions that are named under the table
 const ON_A_POINT = 8; // pixels
 
+const inLines = (text, letters) => text.match(new RegExp(`\\S.{0,${letters - 1}}(?=\\s|$)|\\S+`, "g"));
+
 // What a view rests on.
 function basis({ set, links }) {
   const { size, examined, hasAudit } = setNamed(set);
@@ -21,18 +23,21 @@ function showMenus({ state }) {
 
 function showCurve({ view }) {
   const { policy, axis, set, links, by } = view, rows = rowsOf(view), { purpose, unit } = DATA.policies[policy];
-  const templates = DATA.curveSpecs[`${axis}|${by ? 1 : 0}`];
+  const templates = DATA.curveSpecs[`${DATA.axes[axis].scale}|${by ? 1 : 0}`];
   const values = {
     groups: [...new Set(rows.map((row) => row.group))].sort(),
     labels: [...new Set(rows.map((row) => row.position))],
   };
-  const withUnit = (_, value) => Array.isArray(value) && value[0] === "UNIT" ? unit.match(/\S.{0,28}(?=\s|$)|\S+/g) : value;
+  const titled = (size) => {
+    const titles = { UNIT: inLines(unit, 30), AXIS: inLines(DATA.axes[axis].title, size === "page" ? 100 : 45) };
+    return JSON.parse(JSON.stringify(templates[size]), (key, value) => (key === "title" && titles[value?.[0]]) || value);
+  };
   const columns = by ? [by, ...COLUMNS] : COLUMNS;
   const caption = `${purpose}${by && `, by ${by}`}: ${basis(view)}${view.cut ? ` Only the first ${view.cut} positions are in the page.` : ""}`;
   showFigure($("curve"), {
     names: [policy, axis, set, links, by && `by-${by}`],
     spec: (size) => ({
-      ...JSON.parse(JSON.stringify(templates[size]), withUnit),
+      ...titled(size),
       datasets: { rows },
       description: `${caption} ${templates[size].description}`,
       params: templates[size].params.map(({ name }) => ({ name, value: values[name] })),

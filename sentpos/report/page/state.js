@@ -1,6 +1,7 @@
 // What the page shows lives in its address, and nowhere else. Controls call `go`, and each part of
 // the page is drawn by a function that it gives to `watch`.
 const MENUS = ["set", "policy", "axis", "by"]; // where no view has them all, the earlier ones hold
+const NOUNS = { by: "grouping", first: "set", second: "second set" };
 const watchers = [];
 
 const asked = () => location.hash.includes("=")
@@ -12,7 +13,7 @@ function resolve(wanted) {
   const state = {}, missing = [];
   function choose(name, options, usual = "") {
     const isThere = options.includes(wanted[name]);
-    if (wanted[name] && !isThere) missing.push(`${name} “${wanted[name]}”`);
+    if (wanted[name] && !isThere) missing.push(`${NOUNS[name] ?? name} “${wanted[name]}”`);
     state[name] = isThere ? wanted[name] : usual;
   }
   let views = DATA.views;
