@@ -28,8 +28,6 @@ def render(content: Content, parts: dict[str, Any]) -> str:
         for figure in content.all_figures()
     }
     library = parts.pop("library")
-    used = {f"{view['axis']}|{int(bool(view['by']))}" for view in content.explorer["views"]}
-    parts["curveSpecs"] = {key: parts["curveSpecs"][key] for key in sorted(used)}
     return _fill(
         "page/page.html",
         content.explorer | parts | {"figures": figures, "corpus": content.corpus},
@@ -42,7 +40,7 @@ def render(content: Content, parts: dict[str, Any]) -> str:
 
 def _basis(signature: Signature) -> str:
     """The summary sets and links that a figure rests on."""
-    names, links = signature.get("summaries") or (), signature.get("links")
+    names, links = signature.get("summaries") or [], signature.get("links")
     sets = f"{names[0]} summaries" if len(names) == 1 else f"{len(names)} summary sets"
     said = [sets] * bool(names) + [f"{links} links"] * bool(links)
     return f"It rests on {' and '.join(said)}." if said else ""
