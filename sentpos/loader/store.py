@@ -1,27 +1,24 @@
 """The one path from batches into the corpus tables."""
 
 from collections import Counter, defaultdict, deque
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-import numpy as np
 import polars as pl
 from duckdb import DuckDBPyConnection as Connection
 
 from sentpos import progress
-from sentpos.loader import batch as batches
-from sentpos.loader import columns, overlaps
+from sentpos.loader import columns, frames, overlaps
 from sentpos.loader.batch import Batch, Splitter, Stored
 from sentpos.loader.checks import language
 from sentpos.loader.records import Issues, Summary
 from sentpos.loader.sources import Source
 from sentpos.schema import inputs, writer
-from sentpos.text.sentences import Sentences
 from sentpos.text.words import Vocabulary
 
-Tables = dict[str, pl.DataFrame]
 ISSUE = {"file": pl.String, "line": pl.Int32, "kind": pl.String, "detail": pl.String}
 STORED = """
 select cluster_key, summary_id, summary_set, document_key, summary_number,
@@ -36,14 +33,6 @@ from _store.documents where cluster_key in (select unnest($keys)) group by all o
 """
 
 
-class Tokenized(NamedTuple):
-    """A batch's rows, and the content tokens that are still to be matched."""
-
-    tables: Tables
-    sources: overlaps.Side
-    summaries: overlaps.Side
-
-
 class Writer:
     """Tokenizes batches and stores them."""
 
@@ -55,21 +44,22 @@ class Writer:
         self._stored_words = len(vocabulary)
 
     def write(self, source: Iterable[Batch]) -> None:
-        """Store a corpus. Reading, tokenizing and storing overlap, each on its own thread."""
-        pending: deque[Future[int]] = deque()
-        tokenizing, storing = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
-        try:
-            with progress.bar("Loading", unit="documents") as bar:
-                for batch in source:
-                    tokenized = tokenizing.submit(self._tokenize, batch)
-                    pending.append(storing.submit(lambda t: self._store(t.result()), tokenized))
-                    while len(pending) > 3:
-                        bar.update(pending.popleft().result())
-                for future in pending:
-                    future.result()
-        finally:
-            tokenizing.shutdown(cancel_futures=True)
-            storing.shutdown(cancel_futures=True)
+        """Store a corpus. While the caller splits, each later step has a thread of its own."""
+        steps: list[Callable[[Any], Any]] = [self._encode, self._tables, self._store]
+        pending: deque[Future[Any]] = deque()
+        with ExitStack() as stack, progress.bar("Loading", unit="documents") as bar:
+            pools = [ThreadPoolExecutor(1) for _ in steps]
+            for pool in pools:
+                stack.callback(pool.shutdown, cancel_futures=True)
+            for batch in source:
+                done = pools[0].submit(steps[0], batch)
+                for pool, step in zip(pools[1:], steps[1:], strict=True):
+                    done = pool.submit(lambda step, before: step(before.result()), step, done)
+                pending.append(done)
+                if len(pending) > len(steps):
+                    bar.update(pending.popleft().result())
+            for future in pending:
+                future.result()
 
     def add_summaries(self, grouped: Mapping[int, list[Summary]], splitter: Splitter) -> None:
         """Store summaries by the keys of clusters that are already in the database."""
@@ -100,9 +90,8 @@ class Writer:
                 params={"first": keys[0], "last": keys[-1], "keys": keys},
             )
         ).rechunk()
-        tables, summaries = self._summaries(batch)
         sources = overlaps.Side(rows, self.vocabulary.content(rows["words"]))
-        self._store(Tokenized(tables, sources, summaries))
+        self._store(frames.of_summaries(self._encode(batch), sources, self.vocabulary))
 
     def finish(self) -> None:
         """Store the words that were new, and the summaries' fields."""
@@ -115,8 +104,15 @@ class Writer:
             self.connection, "_store.vocabulary", self.vocabulary.frame(self._stored_words)
         )
 
-    def _store(self, batch: Tokenized) -> int:
-        tables = batch.tables | overlaps.match(batch.sources, batch.summaries)
+    def _encode(self, batch: Batch) -> frames.Encoded:
+        return frames.encode(batch, self.vocabulary)
+
+    def _tables(self, encoded: frames.Encoded) -> frames.Tables:
+        tables, origins = frames.of_corpus(encoded, self.vocabulary), encoded.batch.origins
+        language.note_others(tables["sentences"], origins, self.vocabulary.language, self._foreign)
+        return tables
+
+    def _store(self, tables: frames.Tables) -> int:
         self._set_aside.update(tables["set_aside"]["kind"])
         for name, rows in tables.items():
             table = "temp.new_summary_fields" if name == "summary_fields" else f"_store.{name}"
@@ -124,64 +120,6 @@ class Writer:
                 columns.widen(self.connection, table, rows.columns)
             writer.insert(self.connection, table, rows)
         return len(tables.get("documents", ()))
-
-    def _tokenize(self, batch: Batch) -> Tokenized:
-        documents = _frame(batch.documents, batches.DOCUMENT)
-        parents = documents.select("cluster_key", "document_key")
-        sources = self._sentences(parents, documents["document_sentences"], batch.sentences)
-        position, paragraph = pl.col("position"), pl.col("paragraph")
-        opening = pl.when((position == 1) | (paragraph != paragraph.shift())).then(position)
-        in_paragraph = pl.when(paragraph.is_not_null()).then(position - opening.forward_fill() + 1)
-        paragraphs = pl.Series(batch.sentences.paragraphs, dtype=pl.Int32)
-        keywords = (
-            self.vocabulary.content(self.vocabulary.encode(documents["keywords"]))
-            .group_by("row")
-            .agg(keyword_keys=pl.col("word").unique())
-        )
-        documents = documents.with_row_index("row").join(
-            keywords, "row", "left", maintain_order="left"
-        )
-        tables, summaries = self._summaries(batch)
-        tables |= {
-            "clusters": _frame(batch.clusters, batches.CLUSTER),
-            "documents": documents.drop("row", "keywords"),
-            "sentences": sources.rows.with_columns(paragraph=paragraphs).with_columns(
-                paragraph_sentence=in_paragraph
-            ),
-        }
-        tables["fields"] = columns.text_frame(batch.fields)
-        language.note_others(sources.rows, batch.origins, self.vocabulary.language, self._foreign)
-        return Tokenized(tables, sources, summaries)
-
-    def _summaries(self, batch: Batch) -> tuple[Tables, overlaps.Side]:
-        summaries = _frame(batch.summaries, batches.SUMMARY)
-        parents = summaries.select("summary_id", "cluster_key", "document_key")
-        side = self._sentences(parents, summaries["sentences"], batch.summary_sentences)
-        lengths = side.rows.group_by("summary_id", maintain_order=True).agg(pl.sum("word_count"))
-        return {
-            "summaries": summaries.drop("sentences").with_columns(lengths["word_count"]),
-            "set_aside": _frame(batch.set_aside, batches.SET_ASIDE),
-            "summary_fields": columns.text_frame(batch.summary_fields),
-            "summary_sentences": side.rows.drop("cluster_key", "document_key", "word_count"),
-        }, side
-
-    def _sentences(
-        self, parents: pl.DataFrame, counts: pl.Series, split: Sentences
-    ) -> overlaps.Side:
-        texts = pl.Series(split.texts, dtype=pl.String)
-        extents = pl.Series(split.lengths, dtype=pl.Int32)
-        words = self.vocabulary.encode(texts)
-        tokens = self.vocabulary.content(words)
-        rows = parents.with_columns(position=pl.int_ranges(1, counts + 1, dtype=pl.Int32))
-        rows = rows.explode("position").with_columns(
-            start=pl.Series(split.starts, dtype=pl.Int32),
-            word_count=words.list.len(),
-            content_words=pl.Series(np.bincount(tokens["row"].to_numpy(), minlength=len(texts))),
-            text=texts,
-            words=words,
-            extent=pl.when(extents != texts.str.len_chars()).then(extents),
-        )
-        return overlaps.Side(rows, tokens)
 
 
 def write_origins(
@@ -193,10 +131,4 @@ def write_origins(
     rows = [inputs.row(path, crc, is_addition=is_addition) for path, crc in checksums.items()]
     rows += [{"is_addition": is_addition, "name": ""} for one in sources if not one.path]
     writer.insert(connection, "_store.inputs", pl.DataFrame(rows, infer_schema_length=None))
-    writer.insert(connection, "load_issues", _frame(issues.rows, ISSUE))
-
-
-def _frame(rows: list[tuple[Any, ...]], schema: dict[str, Any]) -> pl.DataFrame:
-    if not rows:
-        return pl.DataFrame(schema=schema)
-    return pl.DataFrame(list(zip(*rows, strict=True)), schema=schema, orient="col")
+    writer.insert(connection, "load_issues", frames.of_rows(issues.rows, ISSUE))

@@ -15,6 +15,8 @@ def note_others(
     stop_share = 1 - pl.sum("content_words") / pl.sum("word_count")
     documents = sentences.group_by("document_key", maintain_order=True).agg(share=stop_share)
     doubtful = documents.with_row_index().filter(pl.col("share") < languages.NATIVE_STOP_SHARE)
+    if doubtful.is_empty():
+        return
     openings = sentences.filter(pl.col("position") <= 8).select("document_key", "text")
     texts = doubtful.join(openings, "document_key", maintain_order="left_right")
     for index, text in (
