@@ -65,9 +65,12 @@ class Paragraph:
 
     def starts(self) -> list[int]:
         """The offsets of its sentences. Cutting the line itself means that nothing is lost."""
-        line, cuts, rules = self.line, [0], self.rules
+        line, cuts, rules, endings = self.line, [0], self.rules, self.rules.plain_endings
         for mark in _marks(line, rules):
             at, end = mark.span()
+            if mark.lastindex and line[at - 3 : at + 1] in endings:
+                cuts.append(end)
+                continue
             word = line[at - 40 if at > 40 else 0 : at].rpartition(" ")[2]
             is_usual = mark.lastindex and (line[at] == "." or line[at : at + 2] == "? ")
             if is_usual and (_is_plain(word, rules) if word else self._is_break(at)):

@@ -20,7 +20,7 @@ def linked(
     """The note on how much of these sets is linked, unless no summary is selected."""
     body = LINKED + ("selected_summaries" if where else "linked_parts")
     request = Request("unlinked", None, (), where, list(names), method)
-    plan = planning.plan(connection, Catalog(), request, body)
+    plan = planning.plan(connection, Catalog(), request, body, strict=False)
     found, sentences, empty, size = connection.execute(plan.bind(connection)).fetchall()[0]
     if not size:
         return []

@@ -3,7 +3,9 @@
 import re
 import tomllib
 from functools import cache, cached_property
+from itertools import product
 from pathlib import Path
+from string import ascii_lowercase
 from typing import Any
 
 from sentpos.text.language import stop_list
@@ -51,6 +53,12 @@ class Rules:
         self.labels, self.furniture, self.notes = (
             re.compile(english[key], re.I | re.X) for key in ("labels", "furniture", "notes")
         )
+
+    @cached_property
+    def plain_endings(self) -> frozenset[str]:
+        """Three small letters and a full stop, where no abbreviation ends so. Most sentences do."""
+        endings = () if self.uses_library else map("".join, product(*[ascii_lowercase] * 3, "."))
+        return frozenset(endings) - {f"{word[-3:].lower()}." for word in self.shortened}
 
     @cached_property
     def function_words(self) -> frozenset[str]:
