@@ -11,7 +11,6 @@ from sentpos.queries.engine import notes, planning, runner
 from sentpos.queries.engine.catalog import Catalog
 from sentpos.queries.engine.planning import Request
 from sentpos.queries.engine.result import Result
-from sentpos.queries.engine.signature import Signature
 from sentpos.schema import inspection
 from sentpos.schema.database import Database
 
@@ -46,19 +45,6 @@ def _ask(database: Database, catalog: Catalog, request: Request, prefix: str = "
     with database.read() as connection:
         result = runner.run(connection, catalog, request, prefix=prefix)
         result.notes = notes.basis(connection, result)
-        result.about["basis"] = _basis(result.signature)
         if not request.axis and result.about["axis"] == planning.DEFAULT_AXIS:
             result.about["is_long"] = inspection.has_long_documents(connection)
         return result
-
-
-def _basis(signature: Signature) -> str:
-    """What a result rests on, for a chart's caption."""
-    sets, links = signature.get("summaries", ()), signature.get("links")
-    said = [
-        f"{sets[0]} summaries" if len(sets) == 1 else None,
-        links and f"{links} links",
-        f"where {signature['where']}" if "where" in signature else None,
-        f"policy {signature['policy']}" if "policy" in signature else f"query {signature['query']}",
-    ]
-    return ", ".join(filter(None, said))

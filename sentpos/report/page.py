@@ -6,7 +6,6 @@ from typing import Any
 import jinja2
 
 from sentpos.output import formats
-from sentpos.queries.engine.signature import Signature
 from sentpos.report.content import Content
 from sentpos.version import __version__
 
@@ -19,7 +18,6 @@ def render(content: Content, parts: dict[str, Any]) -> str:
     figures = {
         figure.name: {
             **figure.drawn.result()[0],
-            "basis": _basis(figure.result.signature),
             "sql": figure.result.sql,
             "signature": str(figure.result.signature),
             "columns": figure.result.columns,
@@ -36,14 +34,6 @@ def render(content: Content, parts: dict[str, Any]) -> str:
         content=content,
         library=library,
     )
-
-
-def _basis(signature: Signature) -> str:
-    """The summary sets and links that a figure rests on."""
-    names, links = signature.get("summaries") or [], signature.get("links")
-    sets = f"{names[0]} summaries" if len(names) == 1 else f"{len(names)} summary sets"
-    said = [sets] * bool(names) + [f"{links} links"] * bool(links)
-    return f"It rests on {' and '.join(said)}." if said else ""
 
 
 def render_audit(clusters: list[dict[str, Any]], language: str, seed: int) -> str:

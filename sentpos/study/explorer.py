@@ -37,8 +37,7 @@ def explorer(connection: Connection, catalog: Catalog, with_text: bool) -> dict[
     return {
         "menus": menus,
         "policies": {
-            name: {"purpose": query.purpose, "unit": query.header.get("unit", query.purpose)}
-            for name, query in policies.items()
+            name: {"purpose": query.purpose, "unit": query.unit} for name, query in policies.items()
         },
         "sets": list(map(_set, curves.sets.values())),
         "linkTypes": LINK_TYPES,

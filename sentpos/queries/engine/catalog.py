@@ -41,6 +41,11 @@ class Query:
         return self.header.get("purpose", self.name)
 
     @property
+    def unit(self) -> str:
+        """The name of a policy's score, for an axis."""
+        return self.header.get("unit") or self.header.get("purpose") or f"Score under {self.name}"
+
+    @property
     def parameters(self) -> dict[str, object]:
         """The declared parameters and their defaults."""
         pairs = re.findall(r"(\w+)\s*=\s*([^,]*)", self.header.get("parameters", ""))

@@ -14,7 +14,7 @@ from sentpos.queries.engine.parsing import parse
 from sentpos.queries.engine.planning import Request, plan
 from sentpos.queries.engine.result import Result, fetch
 from sentpos.queries.engine.selection import BAD_SQL
-from sentpos.queries.engine.signature import sign
+from sentpos.queries.engine.signature import Signature, sign
 
 
 def run(
@@ -66,6 +66,7 @@ def run(
         "unit": _unit(query, policy),
         "maximum": settled.values.get("maximum"),
         "groups": groups,
+        "basis": _basis(result.signature),
     } | (_baseline(settled.values) if {"even", "summaries"} <= {*settled.values} else {})
     return result
 
@@ -74,9 +75,19 @@ def _unit(query: Query, policy: Query | None) -> str | None:
     """The name of the measure: the query's own, in which {policy} is its policy's, or that."""
     if not policy:
         return query.header.get("unit")
-    header = policy.header
-    scored = header.get("unit") or header.get("purpose") or f"Score under {policy.name}"
-    return query.header.get("unit", "{policy}").replace("{policy}", scored)
+    return query.header.get("unit", "{policy}").replace("{policy}", policy.unit)
+
+
+def _basis(signature: Signature) -> str:
+    """What a result rests on, for a chart's caption."""
+    sets, links = signature.get("summaries", ()), signature.get("links")
+    said = [
+        f"{sets[0]} summaries" if len(sets) == 1 else None,
+        links and f"{links} links",
+        f"where {signature['where']}" if "where" in signature else None,
+        f"policy {signature['policy']}" if "policy" in signature else f"query {signature['query']}",
+    ]
+    return ", ".join(filter(None, said))
 
 
 def _baseline(values: Mapping[str, Any]) -> dict[str, Any]:

@@ -55,8 +55,8 @@ addEventListener("resize", () => {
 });
 
 for (const figure of document.querySelectorAll("[data-figure]")) {
-  const { specs, datasets, basis, ...rest } = DATA.figures[figure.dataset.figure];
-  const spec = (size) => ({ ...specs[size], datasets, description: `${specs[size].description} ${basis}` });
+  const { specs, datasets, ...rest } = DATA.figures[figure.dataset.figure];
+  const spec = (size) => ({ ...specs[size], datasets });
   showFigure(figure, { names: [figure.dataset.figure], spec, ...rest });
 }
 
