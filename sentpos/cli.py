@@ -559,6 +559,7 @@ def main() -> None:
     log.setLevel(logging.INFO)
     log.propagate = False
     gc.set_threshold(200_000)  # imports and loading make many objects, and next to no cycles
+    os.environ.setdefault("POLARS_MAX_THREADS", "1")  # our own threads call it, and fill the cores
     sys.stdout.reconfigure(encoding="utf-8", errors="replace", newline="")  # type: ignore[union-attr]
     stopped, status = interrupt_on_signals(), 0
     try:
