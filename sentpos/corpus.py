@@ -42,6 +42,11 @@ def _names(given: Names) -> list[str]:
     return [given] if isinstance(given, str) else list(given or ())
 
 
+def _each(given: Sequence[Names]) -> tuple[str, ...]:
+    """Names that came one by one, or as a list."""
+    return tuple(name for one in given for name in _names(one))
+
+
 class Verbs(ABC, Generic[T]):
     """The verbs, for any way of handing over their rows. No connection outlives a call."""
 
@@ -175,7 +180,7 @@ class Verbs(ABC, Generic[T]):
 
         self._protect(output)
         with self.database.change() as connection:
-            chosen = list(dict.fromkeys(one.name for one in sets.named(connection, *names)))
+            chosen = list(dict.fromkeys(one.name for one in sets.named(connection, *_each(names))))
             keys = draw(connection, chosen, size, seed, replace=replace)
             audit.write(connection, chosen, keys, Path(output))
         return Path(output)
@@ -231,6 +236,7 @@ class Verbs(ABC, Generic[T]):
 
         `even` tests each set against that, and `pool` all as one. `curves` gives their curves.
         """
+        names = _each(names)
         if len(set(names)) < len(names):
             raise QueryError("compare needs different summary sets.")
         query, switches = "compare-curves" if curves else "compare", {"even": even, "pool": pool}
@@ -373,7 +379,9 @@ class Verbs(ABC, Generic[T]):
                 draft = stack.enter_context(files.replacing(Path(save_summaries)))
                 file = stack.enter_context(draft.open("wb"))
             connection = stack.enter_context(self.database.read())
-            result = evaluation.evaluate(connection, self.catalog, settings, systems, scorer, file)
+            result = evaluation.evaluate(
+                connection, self.catalog, settings, _each(systems), scorer, file
+            )
         return self._deliver(result)
 
     def report(self, output: Location = "report.html", *, text: bool = True) -> Path:

@@ -192,8 +192,12 @@ def test_many_compared_curves_keep_a_panel_for_those_that_differ_most():
 
 @pytest.mark.parametrize("groups", [["all"], ["a", "b"], list("abcdefghi")])
 def test_a_band_says_so_only_if_it_is_cut(groups):
-    assert says(drawn(charts.chart(*curves(groups, high=0.91))), "band cut at 0.9")
-    assert not says(drawn(charts.chart(*curves(groups, high=0.89))), "cut")
+    def thin(high):
+        frame, about = curves(groups, high=high)
+        return drawn(charts.chart(frame.with_columns(n=pl.col("n") - 40), about))
+
+    assert says(thin(0.91), "band cut at 0.9") and not says(thin(0.89), "cut")
+    assert not says(drawn(charts.chart(*curves(groups, high=0.91))), "cut")  # on 45 documents
 
 
 def test_the_deviations_of_a_share_stay_between_0_and_1():
@@ -226,7 +230,8 @@ def test_lines_stay_apart_in_greyscale():
         r, g, b = (((part + 0.055) / 1.055) ** 2.4 for part in parts)
         return 116 * (0.2126 * r + 0.7152 * g + 0.0722 * b) ** (1 / 3) - 16
 
-    svg = drawn(charts.chart(*curves(list("abcde")), size="column"))
+    assert says(drawn(charts.chart(*curves(list("abcd")), size="column")), "d (n")  # a panel's name
+    svg = drawn(charts.chart(*curves(list("abcde")), size="page"))
     lines = {(line.get("stroke"), line.get("stroke-dasharray")) for line in marks(svg, "line")}
     assert len({dashes for _, dashes in lines}) == 5
     assert all(abs(lightness(a) - lightness(b)) > 12 for (a, _), (b, _) in combinations(lines, 2))
@@ -258,3 +263,13 @@ def test_chart_honours_its_options_or_refuses_them(sample):
         sample.chart("words", colour="red")
     with pytest.raises(InputError, match="sizes are: screen, page, column"):
         sample.chart(frame, size="poster")
+
+
+def test_a_part_of_evaluate_keeps_its_measure(sample):
+    scores = sample.evaluate(["random"], measure="precision", words=20)
+    assert (
+        "against reference summaries, length 20 words"
+        in sample.chart(scores, size="page").description
+    )
+    svg = drawn(sample.chart(scores.filter(metric="ROUGE-1")))
+    assert says(svg, "ROUGE precision") and not says(svg, "ROUGE-2")

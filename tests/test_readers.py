@@ -351,3 +351,18 @@ def test_real_corpora_load_without_flags(name, clusters, documents, summaries, d
 def test_a_list_that_numpy_or_python_printed(cell, load, write):
     corpus = load(write("a.csv", f'sentences,summary\n"{cell}",Rain.\n'))
     assert texts(corpus) == ["Rain, then snow", "Banks shut"]
+
+
+def test_a_number_that_a_double_would_change_stays_text(load):
+    given = [
+        {"text": f"Rain fell {x}.", "summary": "Rain.", "x": x} for x in ("9007199254740993", "0.5")
+    ]
+    assert load(given, language="en").sql("select x from documents order by 1")["x"].to_list() == [
+        "0.5",
+        "9007199254740993",
+    ]
+
+
+def test_fields_whose_names_become_one_are_both_named(load):
+    with pytest.raises(InputError, match="named a_b \\('a b' and 'A-B'\\)"):
+        load([{"text": "Rain fell.", "summary": "Rain.", "a b": 1, "A-B": 2}], language="en")

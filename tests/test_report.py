@@ -16,7 +16,7 @@ from sentpos.queries.engine import runner
 from sentpos.study import gather, own_layers, wording
 
 LONG = "some-organization/a_very_long_model_name_that_differs_only_at_its_very_end_"
-EMPTY_EXPLORER = {"sample": {"size": 0, "of": 0}}
+EMPTY_EXPLORER = {"sample": {"size": 0, "of": 0}, "menus": {"axis": []}}
 
 
 def without_scripts(content, _):
@@ -146,6 +146,7 @@ def test_partial_manual_links_are_noted_once_even_if_the_log_is_quiet(load, writ
         page = written(corpus)
     note = "manual links cover 3 of the 20 reference summaries; the others are left out."
     assert note in plain(page) and page.count(note) == 1 and not caplog.records
+    assert "sentpos compare reference --links auto" in plain(page)
     assert claims(page) == ["There are too few clusters to tell where they get their content."]
 
 
@@ -180,7 +181,7 @@ def test_many_sets_are_summed_up(load, written):
     text = plain(written(planted.corpus(load, sets, clusters=12, length=lambda _: 10)))
     assert (
         "Earlier or later than reference? Earlier (1) early Later (1) late "
-        "Not shown to differ (13) every set that is not named here"
+        "Not shown to differ (13) all but those in the other lines of this list"
     ) in text
 
 

@@ -5,6 +5,7 @@ import json
 import random
 import shutil
 import subprocess
+from decimal import Decimal
 
 import polars as pl
 import pytest
@@ -166,3 +167,7 @@ def test_corpora_mix_link_methods_only_when_asked(own, long):
     assert any(note.startswith("long/sentpos: auto links give a source") for note in mixed.notes)
     assert "long/sentpos, auto@" in str(own.chart(mixed).to_dict(validate=False))
     assert set(own.align().run("aligned-once", beside=long, links="auto")["links"]) == {"auto"}
+
+
+def test_a_small_decimal_p_is_not_zero():
+    assert latex("p", [Decimal("0.00001")])[1] == ["$<$0.001"]

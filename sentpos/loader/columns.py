@@ -14,6 +14,7 @@ MOST_COLUMNS = 5_000
 DATE_FIELDS = ("field_published_at", "published", "publication_date", "date", "date_created")
 MISSING = "('na', 'n/a', '#n/a', 'nan', 'null', 'none', '-', '#div/0!', '#value!')"
 WHOLE = r"[-+]?(0|[1-9]\d{0,17})"
+EXACT = r"[-+]?(0|[1-9]\d{0,14})"  # the whole numbers that a double surely keeps
 TIMES = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
 NAMED_MONTHS = (
     "%d %b %Y",
@@ -49,10 +50,10 @@ READINGS = (
     [r"if(regexp_full_match(v, '[2-5]\d{4}'), '1899-12-30'::date + to_days(v::int), null)"],
     [f"if(regexp_full_match(v, '{WHOLE}'), v::bigint, null)"],  # the usual case of the next
     [_number(WHOLE, kind="bigint")],
-    [_number(rf"({WHOLE}(\.\d+)?|[-+]?\.\d+)([eE][-+]?\d+)?")],
+    [_number(rf"({EXACT}(\.\d+)?|[-+]?\.\d+)([eE][-+]?\d+)?")],
     [
-        _number(rf"({WHOLE}|-?[1-9]\d{{0,2}}(\.\d{{3}})+)(,\d+)?", "translate(v, ',.', '.')"),
-        _number(rf"({WHOLE}|-?[1-9]\d{{0,2}}(,\d{{3}})+)(\.\d+)?", "replace(v, ',', '')"),
+        _number(rf"({EXACT}|-?[1-9]\d{{0,2}}(\.\d{{3}})+)(,\d+)?", "translate(v, ',.', '.')"),
+        _number(rf"({EXACT}|-?[1-9]\d{{0,2}}(,\d{{3}})+)(\.\d+)?", "replace(v, ',', '')"),
     ],
     ["case lower(v) when 'true' then true when 'false' then false end"],
     [r"if(regexp_matches(v, '^\d{4}[-/]\d\d?[-/]\d'), try_cast(v as timestamp), null)"],

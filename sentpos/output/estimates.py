@@ -63,7 +63,10 @@ def _column(name: str, values: Sequence[Any], places: int) -> list[Number | None
     finite = [value for value in values if value is not None and math.isfinite(value)]
     if P_VALUE.fullmatch(name):
         small = Number("<0.001")
-        return [small if isinstance(p, float) and 0 <= p < 0.001 else _number(p, 3) for p in values]
+        return [
+            small if isinstance(p, float | Decimal) and 0 <= p < 0.001 else _number(p, 3)
+            for p in values
+        ]
     largest = max(map(abs, finite), default=0)
     if 0 < largest < 10 ** (1 - places):  # it would be a column of zeros
         places = 1 - math.floor(math.log10(largest))

@@ -35,7 +35,7 @@ class Finding(NamedTuple):
     subject: str
     basis: str
     statements: Sequence[Statement]
-    notes: Sequence[str]
+    notes: list[str]
 
     def lines(self) -> list[str]:
         """The finding as plain text."""

@@ -91,6 +91,8 @@ def _gathered(
     for answer in order:
         names = ", ".join(sets[answer])
         if answer == commonest and len(sets[answer]) > MOST_NAMED:
-            names = "every set that is not named here" if len(sets) > 1 else "every set"
+            names = (
+                "all but those in the other lines of this list" if len(sets) > 1 else "every set"
+            )
         named.append((f"{answer} ({len(sets[answer])})", names))
     return named

@@ -4,6 +4,7 @@ from typing import Any
 
 from duckdb import DuckDBPyConnection as Connection
 
+from sentpos.queries.engine import sets
 from sentpos.queries.engine.catalog import Catalog
 from sentpos.queries.engine.sets import SummarySet
 from sentpos.schema.inspection import has_long_documents
@@ -33,13 +34,14 @@ def explorer(connection: Connection, catalog: Catalog, with_text: bool) -> dict[
     for menu, values in menus.items():
         offered = {view[menu] for view in views}
         menus[menu] = [value for value in dict.fromkeys(values) if value in offered]
+    shuffled = sets.of_order(connection, shuffled=True)
     policies = {name: catalog.find(name) for name in menus["policy"]}
     return {
         "menus": menus,
         "policies": {
             name: {"purpose": query.purpose, "unit": query.unit} for name, query in policies.items()
         },
-        "sets": list(map(_set, curves.sets.values())),
+        "sets": [_set(one) | {"isShuffled": one.name in shuffled} for one in curves.sets.values()],
         "linkTypes": LINK_TYPES,
         "views": views,
         "sample": sample.data(),

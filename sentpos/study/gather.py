@@ -1,5 +1,6 @@
 """Run the study's queries, and write the report and the figures."""
 
+import shlex
 from concurrent.futures import Executor, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field, replace
 from operator import itemgetter
@@ -20,7 +21,7 @@ from sentpos.report.worker import draw
 from sentpos.schema.database import with_statistics
 from sentpos.schema.inspection import has_long_documents
 from sentpos.schema.metadata import metadata
-from sentpos.study import answers, findings, own_layers, paper, tables
+from sentpos.study import answers, findings, own_layers, paper, tables, wording
 from sentpos.study.asking import Asker
 from sentpos.study.comparisons import Comparisons, first_sets, size
 from sentpos.study.curves import SENTENCES_PER_QUERY
@@ -158,8 +159,10 @@ class Study:
         counts = dict(map(tuple, content.statistics.rows))
         # One system among others has no claim to the first place.
         leads = self.default == "reference" or all(size(one) == 1 for one in compared.even)
+        tested, row = compared.of_curve(curve)
         own = findings.of_set(
-            *compared.of_curve(curve),
+            tested,
+            row,
             curve,
             with_spread=leads,
             can_repeat=counts["documents"] > counts["clusters"],
@@ -170,6 +173,13 @@ class Study:
             *map(findings.of_pool, compared.pooled),
             *map(answers.of_sets, [*compared.paired, *even]),
         ]
+        if wording.is_thin(row):
+            methods = sets.named(self.connection)[0].methods[1:]
+            own.notes.extend(
+                f"This set has {method} links too. `sentpos compare {shlex.quote(self.default)} "
+                f"--links {shlex.quote(method)}` tests it by those."
+                for method in methods[:1]
+            )
         content.findings += [own, *others] if leads else [*others, own]
         leading = compared.leading()
         for number, one in enumerate(leading, 1):

@@ -101,6 +101,8 @@ def evaluate(
         "purpose": f"ROUGE {measure} on held-out clusters",
         "chart": "system, metric",
         "value": measure,
+        "basis": f"against {extractor.reference_set} summaries, length {settings.length.label}"
+        f"{', cut' * settings.cut}, {scorer.mode} words",
     }
     return result
 

@@ -60,8 +60,20 @@ def named(row: Row, file: File, line: int) -> Row:
     """A record under normalized field names."""
     result = {field_name(name) or "unnamed": value for name, value in row.items()}
     if len(result) < len(row):
-        raise InputError(f"{file.name}, line {line}: two fields have the same name. Rename one.")
+        raise _alike(row, file, line, "fields")
     return result
+
+
+def _alike(given: Iterable[str], file: File, line: int, kind: str) -> InputError:
+    """The error for two of these names that are one once they are normalized."""
+    seen: dict[str, list[str]] = {}
+    for name in given:
+        seen.setdefault(field_name(name) or "unnamed", []).append(name)
+    name, (one, other, *_) = next(pair for pair in seen.items() if len(pair[1]) > 1)
+    return InputError(
+        f"{file.name}, line {line}: two {kind} are named {name} ('{one}' and '{other}'). Rename "
+        "one."
+    )
 
 
 def _delimited(file: File, wanted: Collection[str], issues: Issues) -> Rows:
@@ -133,10 +145,8 @@ def _records(
             issues.add(file.name, line, "above-header", "a row above the header was left out")
         elif not names:
             header, names = cells, [field_name(cell) for cell in cells]
-            if repeated := {name for name in names if name and names.count(name) > 1}:
-                raise InputError(
-                    f"{file.name}, line {line}: two columns are named {min(repeated)}."
-                )
+            if len({*names} - {""}) < sum(map(bool, names)):
+                raise _alike(filter(field_name, cells), file, line, "columns")
             unnamed = [f"column_{n}" for n, name in enumerate(names, 1) if not name]
             names = [name or f"column_{n}" for n, name in enumerate(names, 1)]
         elif any(map(str.strip, cells[len(names) :])):

@@ -25,6 +25,11 @@ def about(frame: pl.DataFrame) -> Mapping[str, Any]:
     """What a result says of itself. A frame derived from one is known by its columns."""
     if "about" in vars(frame):
         return dict(vars(frame)["about"])
+    if {"system", "metric", "recall", "precision", "f", "gain", "lead_score"} <= {*frame.columns}:
+        # Of `evaluate`'s three measures, the interval is for the one that the gain is in.
+        scored = frame["lead_score"] + frame["gain"].fill_null(0)
+        value = min(("recall", "precision", "f"), key=lambda n: (frame[n] - scored).abs().sum())
+        return {"purpose": f"ROUGE {value}", "chart": "system, metric", "value": value}
     first = next((name for name in ("position", "summary_set") if name in frame.columns), None)
     groups = frame.columns[: frame.columns.index(first)] if first else []
     return {"purpose": "Mean score by position", "unit": "Mean score", "groups": groups}

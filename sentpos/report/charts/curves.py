@@ -153,10 +153,15 @@ def _if_alone(alone: float, shared: float) -> Any:
 
 
 def _capped(chart: Any) -> Any:
-    """Intervals on two or three clusters are huge, so the band stops a little above the data."""
+    """Intervals on two or three clusters are huge, so the band stops a little above the data.
+
+    It is whole wherever at least ten documents, and half of the most, reach.
+    """
     return (
-        chart.transform_joinaggregate(top="max(mean)", groupby=[])
-        .transform_calculate(limit="datum.top > 0 ? datum.top * 1.5 : 1")
+        chart.transform_joinaggregate(top="max(mean)", most="max(n)", groupby=[])
+        .transform_calculate(firm="datum.n >= max(10, datum.most / 2) && datum.high || 0")
+        .transform_joinaggregate(firm="max(firm)", groupby=[])
+        .transform_calculate(limit="max(datum.top > 0 ? datum.top * 1.5 : 1, datum.firm)")
         .transform_calculate(ceiling="isValid(datum.high) ? min(datum.high, datum.limit) : null")
     )
 

@@ -80,7 +80,7 @@ class Layout(NamedTuple):
 LAYOUTS = {
     "screen": Layout("screen", 760, 250, 11, 4, 8),
     "page": Layout("page", PAPER["page"] * 72 - 3 * PADDING, 140, 8, 4, 5),
-    "column": Layout("column", PAPER["column"] * 72 - 3 * PADDING, 105, 7, 2, 5),
+    "column": Layout("column", PAPER["column"] * 72 - 3 * PADDING, 105, 7, 2, 3),
 }
 
 

@@ -1,16 +1,18 @@
 // The explorer's menus, its curve, and the table of positions.
 const COLUMNS = ["position", "n", "mean", "sd", "low", "high", "rank", "chance"];
 const BEST = 5; // positions that are named under the table
+const FEWEST = 10; // documents at a position that is so named
 const ON_A_POINT = 8; // pixels
 
 const inLines = (text, letters) => text.match(new RegExp(`\\S.{0,${letters - 1}}(?=\\s|$)|\\S+`, "g"));
 
 // What a view rests on.
 function basis({ set, links }) {
-  const { size, examined, hasAudit } = setNamed(set);
-  if (!links) return `${set} summaries.`;
+  const { size, examined, hasAudit, isShuffled } = setNamed(set);
+  const order = isShuffled ? " They summarize shuffled copies, and these are the sentences’ original positions, which hide a preference for where they were shown." : "";
+  if (!links) return `${set} summaries.${order}`;
   return `${set} summaries, ${links} links${hasAudit ? ", not corrected by the audit" : ""}`
-    + `${examined < size ? `, which cover ${examined} of the ${size} summaries` : ""}.`;
+    + `${examined < size ? `, which cover ${examined} of the ${size} summaries` : ""}.${order}`;
 }
 
 function showMenus({ state }) {
@@ -35,7 +37,7 @@ function showCurve({ view }) {
   const columns = by ? [by, ...COLUMNS] : COLUMNS;
   const caption = `${purpose}${by && `, by ${by}`}: ${basis(view)}${view.cut ? ` Only the first ${view.cut} positions are in the page.` : ""}`;
   showFigure($("curve"), {
-    names: [policy, axis, set, links, by && `by-${by}`],
+    names: [policy, axis, set, links, by && `by-${by}`, view.cut && `first-${view.cut}`],
     spec: (size) => ({
       ...titled(size),
       datasets: { rows },
@@ -52,8 +54,8 @@ function showCurve({ view }) {
       ...(by ? [make("td", {}, row.group)] : []),
       make("td", {}, make("button", { type: "button", row, onclick: () => openPosition(row) }, String(row.position))),
       ...COLUMNS.slice(1).map((name) => make("td", {}, fixed(row[name]))))))));
-  const best = (group) => `${group && `${group}: `}${rows.filter((row) => row.group === group && row.rank <= BEST && row.mean)
-    .sort((a, b) => a.rank - b.rank).map((row) => row.position).join(", ") || "none"}`;
+  const best = (group) => `${group && `${group}: `}${rows.filter((row) => row.group === group && row.rank <= BEST && row.mean && row.n >= FEWEST)
+    .sort((a, b) => a.rank - b.rank).map((row) => row.position).join(" · ") || "too few documents"}`;
   $("best").textContent = `The best positions in this view, by rank: ${values.groups.map(best).join("; ")}.`;
 }
 

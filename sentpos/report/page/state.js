@@ -25,7 +25,7 @@ function resolve(wanted) {
   const view = views[0], rows = view ? rowsOf(view) : [];
   choose("position", rows.map((row) => String(row.position)));
   const there = rows.filter((row) => String(row.position) === state.position);
-  choose("group", there.map((row) => row.group), there[0]?.group);
+  choose("group", there.map((row) => row.group), there.toSorted((a, b) => b.n - a.n)[0]?.group);
 
   const sets = DATA.sets.map((set) => set.name);
   choose("first", sets, state.set);
