@@ -2,6 +2,7 @@
 
 import csv
 import html
+import json
 import logging
 import random
 import re
@@ -12,6 +13,7 @@ import planted
 import pytest
 from helpers import nonsense
 
+from sentpos import Corpus
 from sentpos.queries.engine import runner
 from sentpos.study import gather, own_layers, wording
 
@@ -97,7 +99,7 @@ def test_the_numbers_are_those_planted_and_no_others_are_computed(load, written,
 
     corpus = planted.corpus(load, {"reference": draw}, clusters=20, length=lambda _: 10)
     asked, run = [], runner.run
-    monkeypatch.setattr(runner, "run", lambda *a: asked.append(a[2].name) or run(*a))
+    monkeypatch.setattr(runner, "run", lambda *a, **k: asked.append(a[2].name) or run(*a, **k))
     text = plain(written(corpus))
     # Centres of 0.1 in 15 clusters and 0.2 in 5: the mean is 0.125, and t × error is 0.021.
     assert "66.7% of the summary sentences are linked" in text
@@ -308,3 +310,11 @@ def test_a_wide_layer_is_bounded_and_quotes_nothing_without_text(annotated, writ
         "the page holds 3 tables of them: wide_d, wide_rows > 0.",
     ):
         assert note in plain(page, "layers")
+
+
+def test_figures_that_reuse_the_explorers_curves_equal_run(sample, tmp_path, monkeypatch):
+    monkeypatch.setattr(gather, "SENTENCES_PER_QUERY", 0)  # the explorer finishes first
+    Corpus(tmp_path / "a.duckdb").study(sample=True, output=tmp_path / "out")
+    for name, (policy, axis, _) in gather.FIGURES.items():
+        saved = json.loads((tmp_path / f"out/{name}.json").read_text())
+        assert saved["rows"] == sample.run(policy, axis=axis).to_dicts()

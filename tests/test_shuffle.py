@@ -156,6 +156,9 @@ def test_the_report_has_a_section(news, visit, tmp_path):
             "ends (sentences): follows position" in page.locator("#order .picture").text_content()
         )
         assert "mixture" not in page.locator("#comparison").inner_text()
+        assert "shuffled copies" not in page.locator("#curve").inner_text()
+        page.select_option("#set", "ends")
+        page.locator("#curve:has-text('the sentences’ original positions')").wait_for()
 
 
 @pytest.mark.parametrize(("documents", "copies"), [(3, 2), (5, 2), (5, 5)])

@@ -12,10 +12,12 @@ from sentpos import progress
 from sentpos.queries.engine import planning, sets
 from sentpos.queries.engine.catalog import Catalog, axes
 from sentpos.queries.engine.planning import Plan, Request
+from sentpos.queries.engine.result import Result
 from sentpos.queries.engine.signature import sign
 from sentpos.schema import ddl
+from sentpos.study.asking import Known
 from sentpos.study.labels import are_labels
-from sentpos.study.scores import BASE, MOST_POSITIONS, Scores, Series
+from sentpos.study.scores import BASE, COLUMNS, MOST_POSITIONS, Scores, Series
 
 MOST_BYTES = 1_650_000
 MOST_WORK = 80_000_000  # sentences scored, beyond the views that every report has
@@ -36,6 +38,7 @@ class Curves:
     catalog: Catalog
     policies: list[str]
     with_text: bool
+    whole: Known  # gets the curves that are neither grouped nor cut
     steps: dict[str, int] = field(default_factory=dict)  # what the views cite, each piece once
 
     def __post_init__(self) -> None:
@@ -117,13 +120,17 @@ class Curves:
 
     def views(self, scores: Scores) -> Iterator[dict[str, Any]]:
         """The views of these scores that have rows."""
+        found: dict[Series, Any] = {series: defaultdict(dict) for series in scores.series}
         for axis in self.axes:
             wanted = [self.wanted[series].get(axis, []) for series in scores.series]
-            curves: dict[tuple[Series, str], Any] = defaultdict(lambda: defaultdict(list))
             for series, name, group, point in scores.curves(axis, wanted):
-                curves[series, name][group].append(point)
-            for (series, name), groups in curves.items():
+                found[series][axis, name].setdefault(group, []).append(point)
+        for series, views in found.items():
+            for (axis, name), groups in views.items():
                 is_cut = any(len(curve) == MOST_POSITIONS for curve in groups.values())
+                if not (name or is_cut):
+                    rows = [tuple(point[1:]) for point in groups[None]]
+                    self.whole[series.policy, series.set, axis] = Result(COLUMNS, rows)
                 yield {
                     "policy": series.policy,
                     "axis": axis,
@@ -131,9 +138,13 @@ class Curves:
                     "by": name,
                     **self.cite(series.policy, series, name, axis),
                     "links": series.method,
-                    "groups": [*groups.items()],
+                    "groups": [(key, list(map(_rounded, curve))) for key, curve in groups.items()],
                     "cut": MOST_POSITIONS * is_cut,
                 }
+
+
+def _rounded(point: list[Any]) -> list[Any]:
+    return [round(value, 6) if isinstance(value, float) else value for value in point]
 
 
 def _axes(connection: Connection) -> tuple[int, dict[str, int]]:

@@ -24,9 +24,12 @@ with candidates as (
     select cluster_key, md5($seed || ':' || cluster_id) as draw
     from _store.clusters order by draw limit $most
 ),
+offered as materialized (
+    select {columns}, cluster_id, title, text
+    from sentence_features semi join candidates using (cluster_key)
+),
 costs as (
-    select cluster_key, strlen(text) + $per_sentence as cost
-    from _store.sentences semi join candidates using (cluster_key)
+    select cluster_key, strlen(text) + $per_sentence as cost from offered
     union all
     select cluster_key, 150 + coalesce(strlen(title), 0)
     from _store.documents semi join candidates using (cluster_key)
@@ -42,9 +45,8 @@ chosen as (
     where cost <= $budget
     qualify sum(cost) over (order by draw) <= $budget
 )
-select {columns}, cluster_id, title, text,
-    row_number() over (order by document_key, position) - 1 as _number
-from sentence_features semi join chosen using (cluster_key)
+select *, row_number() over (order by document_key, position) - 1 as _number
+from offered semi join chosen using (cluster_key)
 """
 SCORES = """
 select set_number, _number, round(policy_score, 4)
@@ -112,13 +114,11 @@ class Excerpt:
             "_groups from temp.sampled order by _number"
         ).fetchall()
         self.scores: dict[str, Any] = defaultdict(dict)
-        self.provenance: dict[str, Any] = defaultdict(dict)
 
     def take(self, table: Scores) -> None:
         """Keep the sample's part of these scores."""
         for series in table.series:
             self.scores[series.policy][series.set] = [None] * len(self.rows)
-            self.provenance[series.policy][series.set] = self.curves.cite("sentence-scores", series)
         for index, number, score in self.connection.execute(SCORES).fetchall():
             policy, _, name = table.series[index - 1]
             self.scores[policy][name][number] = int(score) if score.is_integer() else score
@@ -127,6 +127,9 @@ class Excerpt:
         """What the page gets."""
         connection, curves, rows = self.connection, self.curves, self.rows
         clusters = _clusters(connection, rows, with_text=curves.with_text)
+        provenance: dict[str, Any] = defaultdict(dict)
+        for series in curves.series:
+            provenance[series.policy][series.set] = curves.cite("sentence-scores", series)
         return {
             "seed": SEED,
             "size": len(clusters),
@@ -137,7 +140,7 @@ class Excerpt:
             },
             "places": {axis: _places(connection, axis) for axis in curves.axes},
             "scores": self.scores,
-            "provenance": self.provenance,
+            "provenance": provenance,
         }
 
 

@@ -8,18 +8,21 @@ from sentpos.queries.engine import sets
 from sentpos.queries.engine.catalog import Catalog
 from sentpos.queries.engine.sets import SummarySet
 from sentpos.schema.inspection import has_long_documents
+from sentpos.study.asking import Known
 from sentpos.study.curves import Curves
 from sentpos.study.excerpt import Excerpt
 from sentpos.study.link_types import LINK_TYPES
 
 
-def explorer(connection: Connection, catalog: Catalog, with_text: bool) -> dict[str, Any]:
-    """Its views, and the sample of sentences behind them."""
+def explorer(
+    connection: Connection, catalog: Catalog, with_text: bool, known: Known
+) -> dict[str, Any]:
+    """Its views, and the sample of sentences behind them. Its plain curves go into `known` too."""
     names = ["aligned-once", "aligned-all", "words"]
     if connection.execute("from keywords limit 1").fetchone():
         names.append("keywords")
     names += {q.name: q for q in catalog.all() if q.kind == "policy" and not q.is_ours}
-    curves = Curves(connection, catalog, names, with_text)
+    curves = Curves(connection, catalog, names, with_text, known)
     sample, views = Excerpt(connection, curves), list[dict[str, Any]]()
     for scores in curves.tables():
         views += curves.views(scores)

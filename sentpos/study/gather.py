@@ -22,7 +22,7 @@ from sentpos.schema.database import with_statistics
 from sentpos.schema.inspection import has_long_documents
 from sentpos.schema.metadata import metadata
 from sentpos.study import answers, findings, own_layers, paper, tables, wording
-from sentpos.study.asking import Asker
+from sentpos.study.asking import Asker, Known
 from sentpos.study.comparisons import Comparisons, first_sets, size
 from sentpos.study.curves import SENTENCES_PER_QUERY
 from sentpos.study.explorer import explorer
@@ -58,6 +58,7 @@ class Study:
     drawing: Executor
     with_text: bool
     folder: Path | None  # for the paper's figures and their data
+    known: Known = field(default_factory=dict)  # what the explorer has worked out so far
     asker: Asker = field(init=False)
     default: str = field(init=False)  # the set that the figures show
     plain: list[str] = field(init=False)  # the sets that are not of shuffled copies
@@ -73,7 +74,9 @@ class Study:
         # Planning a query takes one core, so the explorer's are run beside the others. In a large
         # corpus they would only compete for memory.
         with self.connection.cursor() as other, ThreadPoolExecutor(1) as pool:
-            views = pool.submit(explorer, with_statistics(other), self.catalog, self.with_text)
+            views = pool.submit(
+                explorer, with_statistics(other), self.catalog, self.with_text, self.known
+            )
             try:
                 if count > SENTENCES_PER_QUERY:
                     views.result()
@@ -93,7 +96,8 @@ class Study:
 
     def _run(self, name: str, axis: str | None = None) -> Result:
         # A set of shuffled copies is never taken unless it is named.
-        return self.asker.run(Request(name, axis, summaries=[] if self.plain else [self.default]))
+        request = Request(name, axis, summaries=[] if self.plain else [self.default])
+        return self.asker.run(request, self.known.pop((name, self.default, axis), None))
 
     def _figure(self, name: str, result: Result) -> Figure:
         rows, is_papers = list(result.rows), name in FIGURES

@@ -16,6 +16,7 @@ from sentpos.queries.engine.planning import Request
 from sentpos.schema import ddl
 
 MOST_POSITIONS = 300  # of one curve
+COLUMNS = "position n mean sd low high rank chance".split()  # those of `sentpos run`
 BASE = 32  # a sentence's groups are the digits of one number, which is quick to group by
 
 SCORE = """
@@ -29,8 +30,7 @@ GROUPED = """
 select *, {grp} as grp, false as _is_audited from temp.scores where set_number in {numbers}
 """
 CURVES = f"""
-select set_number, grp // {BASE}, grp % {BASE}, place, position, n,
-    round(mean, 6), round(sd, 6), round(low, 6), round(high, 6), rank, round(chance, 6)
+select set_number, grp // {BASE}, grp % {BASE}, place, {", ".join(COLUMNS)}
 from position_curve
 qualify row_number() over (partition by set_number, grp order by place) <= {MOST_POSITIONS}
 order by set_number, grp, place

@@ -13,6 +13,9 @@ from sentpos.summarize.ngrams import KINDS, Grams, find, group
 
 Columns = dict[str, NDArray[Any]]
 Weights = dict[str, list[float]]  # of each feature, for each kind of gram
+# Saved policies list these last, in this order.
+LAST = """slot slot_squared is_first_slot slot_by_count compression_rate rate_by_slot
+    log_documents""".split()
 
 
 class Features(NamedTuple):
@@ -25,7 +28,7 @@ class Features(NamedTuple):
     @property
     def names(self) -> list[str]:
         """The names of a model's weights, in the order of `matrix`, after the intercept."""
-        return ["intercept", *self.by_gram | self.by_later]
+        return ["intercept", *(name for name in self.by_gram if name not in LAST), *LAST]
 
     def matrix(self, slots: Integers) -> Floats:
         """A row for each of these slots."""

@@ -24,8 +24,12 @@ def run(
     body: str | None = None,
     *,
     prefix: str = "",
+    known: Result | None = None,
 ) -> Result:
-    """Run a request. Its warnings are logged after the prefix."""
+    """Run a request. Its warnings are logged after the prefix.
+
+    `known` has its rows as they are without an audit, if the caller has those already.
+    """
     settled = plan(connection, catalog, request, body)
     for warning in settled.warnings:
         log.warning("%s%s", prefix, warning)
@@ -33,8 +37,9 @@ def run(
     if len(request.summaries) > 1 and "set_number" not in parse(connection, query.text).columns:
         raise QueryError(f"{query.name} takes one summary set. Use `sentpos compare` for several.")
     needs = [q.header["needs"] for q in (query, policy) if q and "needs" in q.header]
+    known = None if settled.values.get("audit_draws") else known
     try:
-        result = fetch(connection, settled.bind(connection))
+        result = known or fetch(connection, settled.bind(connection))
     except duckdb.ConversionException as error:
         if not (request.where and "[]" in str(error)):
             raise
