@@ -1,6 +1,6 @@
 """Corpora of any size and shape, for timing only.
 
-The 1,000 articles of cnndm.csv are repeated. Each round respells a third of the longer words, the
+The articles of cnndm.csv or Multi-News are repeated. Each round respells a third of the longer words, the
 same way in article and summary, so that the vocabulary keeps growing and a column store cannot
 fold the rounds into one.
 """
@@ -28,13 +28,25 @@ def _infix(rng: random.Random) -> str:
     return "".join(LETTERS[int(digit)] for digit in str(int(rng.paretovariate(0.7))))
 
 
-def articles(data: Path, count: int, seed: int = 0) -> Iterator[dict[str, str]]:
-    """Distinct news articles with their highlights."""
+def _cnn(data: Path) -> list[tuple[str, str]]:
     with (data / "cnndm.csv").open(encoding="utf-8", newline="") as file:
-        originals = [
-            (LONG_WORD.split(row["article"]), LONG_WORD.split(row["highlights"]))
-            for row in csv.DictReader(file)
+        return [(row["article"], row["highlights"]) for row in csv.DictReader(file)]
+
+
+def _multi_news(data: Path) -> list[tuple[str, str]]:
+    """Each document, with three sentences of its cluster's summary. These have paragraphs."""
+    with (data / "multinews.jsonl").open(encoding="utf-8") as file:
+        return [
+            (text.replace("NEWLINE_CHAR", "\n"), ".\n".join(row["answers"][0].split(". ")[:3]))
+            for row in map(json.loads, file)
+            for text in re.split(r"Passage \d+:\n", row["context"])
+            if len(text) > 500
         ]
+
+
+def articles(texts: list[tuple[str, str]], count: int, seed: int = 0) -> Iterator[dict[str, str]]:
+    """Distinct news articles with their highlights."""
+    originals = [(LONG_WORD.split(article), LONG_WORD.split(summary)) for article, summary in texts]
     endings = sorted({part for pair in originals for parts in pair for part in parts[1::2]})
     rng = random.Random(seed)
     respelt: dict[str, str] = {}
@@ -50,7 +62,7 @@ def articles(data: Path, count: int, seed: int = 0) -> Iterator[dict[str, str]]:
 
 def _records(data: Path, shape: str, count: int) -> Iterator[dict[str, object]]:
     size = {"long-documents": ARTICLES_PER_LONG_DOCUMENT, "large-clusters": 100}.get(shape, 1)
-    source = articles(data, count * size)
+    source = articles((_multi_news if shape == "multi-news" else _cnn)(data), count * size)
     for number in range(count):
         group = list(islice(source, size))
         texts = [one["article"] for one in group]

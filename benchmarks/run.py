@@ -58,31 +58,30 @@ def cstnews(data: Path) -> Iterator[Row]:
 
 
 def baseline(data: Path) -> Iterator[Row]:
-    source = corpus("make", data, WORK, "news", 50_000)
+    cnn, other = (_curves(corpus("make", data, WORK, s, 50_000)) for s in ("news", "multi-news"))
+    for name in cnn:
+        row: Row = {"50,000 articles": name}
+        for label, costs in (("CNN", cnn), ("Multi-News", other)):
+            row[label] = costs[name]
+            row[f"times as fast on {label}"] = _ratio(costs["baseline.py fast"], costs[name])
+        yield row
+
+
+def _curves(source: Path) -> dict[str, Cost]:
     script = measure(HERE / "baseline.py", source, "fast", repeat=3)
-
-    def row(name: str, cost: Cost) -> Row:
-        return {"50,000 articles": name, "cost": cost, "times as fast": _ratio(script, cost)}
-
     steps = {
         "load": cli("load --replace", source, repeat=3),
         "align": cli("align --replace", repeat=3),
     }
     steps |= {f"run {policy}": cli(f"run {policy}", repeat=3) for policy in POLICIES}
     total = Cost(sum(c.seconds for c in steps.values()), max(c.megabytes for c in steps.values()))
-    yield row("baseline.py fast", script)
-    yield from (row(name, cost) for name, cost in steps.items())
-    yield row("**those five processes together**", total)
     calls = f"c.load({str(source)!r}, replace=True).align(); [c.run(p) for p in {POLICIES}]"
-    yield row("the same in one Python process", api(calls, 3))
-    yield row("run words in a new Python process", api("c.run('words')", 3))
-    axes = ("normalized", "from-end", "paragraph", "paragraph-sentence", "document-order")
-    for options in [
-        *(f"--axis {axis}" for axis in axes),
-        "--by category",
-        "--axis normalized --by category",
-    ]:
-        yield row(f"run words {options}", cli(f"run words {options}", repeat=3))
+    costs = {"baseline.py fast": script, **steps, "**those five processes together**": total}
+    costs["the same in one Python process"] = api(calls, 3)
+    costs["run words in a new Python process"] = api("c.run('words')", 3)
+    for options in ("--axis normalized", "--axis from-end", "--axis paragraph", "--by category"):
+        costs[f"run words {options}"] = cli(f"run words {options}", repeat=3)
+    return costs
 
 
 def shapes(data: Path) -> Iterator[Row]:
