@@ -1,8 +1,8 @@
 """Corpora of any size and shape, for timing only.
 
-The articles of cnndm.csv or Multi-News are repeated. Each round respells a third of the longer words, the
-same way in article and summary, so that the vocabulary keeps growing and a column store cannot
-fold the rounds into one.
+The articles of cnndm.csv or Multi-News are repeated. Each round respells a third of the longer
+words, the same way in article and summary, so that the vocabulary keeps growing and a column store
+cannot fold the rounds into one.
 """
 
 import csv
