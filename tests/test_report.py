@@ -187,6 +187,12 @@ def test_many_sets_are_summed_up(load, written):
     ) in text
 
 
+def test_the_terminal_gives_an_answer_again_under_another_question(load, cli):
+    corpus = planted.corpus(load, dict.fromkeys(["reference", "b", "c"], at(1, 2)), clusters=5)
+    said = cli("report", "--db", corpus.database.path).stderr
+    assert said.count("?\n") == said.count("?\n    Too few clusters to tell: ") == 4
+
+
 def test_without_a_reference_no_system_is_the_baseline(load, written):
     page = written(planted.corpus(load, dict.fromkeys("abc", planted.early(3)), clusters=30))
     assert plain(page).startswith("Findings The 3 sets, taken as one By manual links")

@@ -37,13 +37,13 @@ class Finding(NamedTuple):
     statements: Sequence[Statement]
     notes: list[str]
 
-    def lines(self) -> list[str]:
+    def text(self) -> str:
         """The finding as plain text."""
         lines = [f"{self.subject} ({self.basis}):"]
         for text, evidence, answers in self.statements:
             lines.append(f"  {text} {evidence}".rstrip())
             lines += [f"    {answer}: {names}" for answer, names in answers]
-        return lines
+        return "\n".join(lines)
 
 
 class Table(NamedTuple):

@@ -91,8 +91,7 @@ class Study:
                 files.write(path.with_name(figure.name + suffix), data)
         files.write(path, html)
         for finding in content.findings:
-            for line in finding.lines():
-                log.info("%s", line)
+            log.info("%s", finding.text())  # as one note, since a repeated note is not printed
 
     def _run(self, name: str, axis: str | None = None) -> Result:
         # A set of shuffled copies is never taken unless it is named.
