@@ -22,7 +22,8 @@ HOSTILE = "=1+1 \x1b[31m <b>|*x* \\input{a} 100%"
 
 
 def test_study_writes_everything_and_can_be_run_again(cli, tmp_path, write):
-    assert cli("study", "--sample").stdout.strip() == "report/index.html"
+    done = cli("study", "--sample")
+    assert done.stdout.strip() == "report/index.html" and "Warning" not in done.stderr
     starts = {
         "png": b"\x89PNG",
         "svg": b"<svg",
