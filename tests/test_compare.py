@@ -168,7 +168,7 @@ def test_the_curves_use_the_tables_clusters(load):
     assert "facet" in corpus.chart(three).to_dict()  # each with its own baseline
 
 
-def test_summaries_without_links_are_counted_and_said(load):
+def test_summaries_without_links_are_counted_and_said(load, cli):
     sets = {
         "reference": anywhere(2),
         "half": lambda rng, length: anywhere(2)(rng, length) if rng.cluster % 2 else [0, 0],
@@ -186,6 +186,8 @@ def test_summaries_without_links_are_counted_and_said(load):
     assert table["verdict"][2].startswith("too few clusters")
     (note,) = corpus.run("aligned-once", summaries="half").notes
     assert "50.0% of the half sentences (40 of 80); 20 of 40 summaries have no link" in note
+    hint = note.split("`")[1].split()[1:]
+    assert cli(*hint, "--db", corpus.database.path, "--format", "jsonl").stdout.count("\n") == 40
     listed = corpus.run("unlinked", summaries="half")
     assert listed.select("cluster_id", "summary_position").rows() == [
         (str(c), n) for c in range(0, 40, 2) for n in (1, 2)

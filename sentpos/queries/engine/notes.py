@@ -1,5 +1,6 @@
 """Say what a result on links rests on."""
 
+import shlex
 from collections.abc import Callable
 from statistics import median_high
 
@@ -24,11 +25,14 @@ def linked(
     found, sentences, empty, size = connection.execute(plan.bind(connection)).fetchall()[0]
     if not size:
         return []
-    whose = ", ".join(names) if len(names) <= MOST_NAMED else f"{len(names)} sets'"
+    is_few = len(names) <= MOST_NAMED
+    whose = ", ".join(names) if is_few else f"{len(names)} sets'"
+    options = [part for name in (names if is_few else ["SET"]) for part in ("--summaries", name)]
+    hint = f" `sentpos run unlinked {shlex.join([*options, '--links', method])}` lists the rest."
     return [
         f"{method} links give a source for {found / sentences:.1%} of the {whose} sentences "
         f"({found:,} of {sentences:,}); {empty:,} of {size:,} summaries have no link at all."
-        + " `sentpos run unlinked` lists the rest."
+        + hint
         * (found < sentences)
     ]
 
