@@ -281,7 +281,8 @@ def test_a_layer_on_summaries_sets_its_groups_against_each_other(annotated, writ
     assert re.search(r"\(no value\) earlier\b.*? 20 clusters .*? −0.27 \[", text)
 
 
-def test_a_field_of_the_summaries_is_a_label_unless_it_names_the_set(load, written):
+@pytest.mark.parametrize("grades", ["xy", (False, True), (0, 1), (2.5, 4.0)], ids=str)
+def test_a_field_of_the_summaries_is_a_label_unless_it_names_the_set(grades, load, written):
     rng = random.Random(0)
     texts = [[nonsense(rng) for _ in range(4)] for _ in range(4)]
     records = [
@@ -290,7 +291,7 @@ def test_a_field_of_the_summaries_is_a_label_unless_it_names_the_set(load, writt
             "summary": text[n],
             "model": m,
             "maker": m * 2,
-            "grade": "xy"[(n + ord(m)) % 2],
+            "grade": grades[(n + ord(m)) % 2],
         }
         for n, text in enumerate(texts)
         for m in "ab"

@@ -98,7 +98,7 @@ def _groupings(connection: Connection) -> Iterator[list[Grouping]]:
     fields = [
         Grouping(SUMMARIES, name, name)
         for name in list(types)[list(types).index("label") :]
-        if name not in in_layers and types[name] in {"VARCHAR", "BOOLEAN"}
+        if name not in in_layers and types[name] in {"VARCHAR", "BOOLEAN", "BIGINT", "DOUBLE"}
     ]
     # Nobody added these as labels, so most are ids and notes, whose absence needs no word.
     yield [
