@@ -23,9 +23,11 @@ text exactly, `table` and `markdown` round to four places, and `latex` is
 [set for a paper](figures.md#tables).
 
 In Python, `sentpos.Corpus(db, queries=, memory_limit=, threads=)` has each command as a method,
-with the options as keywords. Results are polars frames with the attributes `signature` and `notes`.
-`Corpus.chart` turns one into an altair chart, and `Corpus.save_chart` saves that. Every error is
-a `sentpos.SentposError`.
+with the options as keywords. `--param` is the dict `parameters`, `compare` and `audit` take their
+sets as arguments, `queries NAME` is `query_sql`, and `--save-policy` is the method `save_policy`.
+Results are polars frames with the attributes `signature` and `notes`, so the options that write or
+chart rows are left out: `Corpus.chart` turns a frame into an altair chart, and `Corpus.save_chart`
+saves that. Bad input raises a `sentpos.SentposError`.
 
 These options mean the same wherever a command has them. `SENTPOS_QUERIES` can stand for
 `--queries`.

@@ -40,7 +40,7 @@ def protect(connection: Connection, paths: Iterable[Path]) -> None:
     """Refuse to write over an input, even a moved or edited one, or into the corpus's folder."""
     for path in paths:
         if path.is_dir() and _is_corpus_folder(connection, path):
-            raise InputError(f"the corpus was loaded from {path}. Choose another folder to write.")
+            raise InputError(f"the corpus was loaded from '{path}'. Choose another folder.")
         if path.is_file() and _is_input(connection, path):
             raise InputError(f"the database was made from {path}. Choose another file to write.")
 
