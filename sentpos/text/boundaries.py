@@ -1,8 +1,7 @@
 """Find where sentences start within a paragraph."""
 
 import re
-from collections.abc import Iterator
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import sentencex
 
@@ -17,7 +16,7 @@ OPENERS = f"\"'“‘«‹„‚`([{{¿¡*_{GAP}"
 # number, as in "U.S", are passed over. One just before a closing bracket is not plain.
 MARKS = re.compile(
     r"""\.(?:(["”’']? +)(?=["“‘']?[A-Z])(?!(?=[^)]{0,40}+\))[^()]*+\))"""
-    r"|(?![a-z,]|[A-Z]\.|(?<=\d\.)\d|$)\.*(?: \.(?= |$))*)"
+    r"|(?![a-z,]|[A-Z]\.|(?<=\d\.)\d|[\"”’)]*$)\.*(?: \.(?= |$))*)"
 )
 FIRM_MARKS = re.compile(f"[.{FIRM_STOPS}]+")
 # Citation marks and footnote numbers belong to the sentence before them.
@@ -40,33 +39,31 @@ NUMBER = re.compile(r"[$£€]?[\d,]+%?")
 WORD_PARTS = re.compile(r"[-—–()/]")
 
 
-def _marks(line: str, rules: Rules) -> Iterator[re.Match[str]]:
-    """Each run of end marks. As full stops they are found six times as fast as by a class."""
-    line = line.replace("?", ".").replace("!", ".").replace("…", ".")
-    for stop in rules.stops:
-        line = line.replace(stop, ".")
-    is_firm = not line.isascii() and any(map(line.__contains__, FIRM_STOPS))
-    return (FIRM_MARKS if is_firm else MARKS).finditer(line)
+class Boundaries:
+    """A text, and what the rules make of each end mark in one of its lines."""
 
+    def __init__(self, text: str, rules: Rules) -> None:
+        self.text, self.rules, self.line = text, rules, ""
+        self._firm = "" if text.isascii() else "".join(filter(text.__contains__, FIRM_STOPS))
+        # As full stops, end marks are found six times as fast as by a class.
+        self._dotted = text
+        for stop in f"?!…{rules.stops}":
+            self._dotted = self._dotted.replace(stop, ".")
 
-@lru_cache(maxsize=1)
-def is_cased(text: str) -> bool:
-    """Whether a text starts its sentences with capitals, as far as it shows."""
-    if capitals := len(CAPITAL_START.findall(text, 0, 3000)):
-        return capitals > len(SMALL_AFTER_WORD.findall(text, 0, 3000))
-    return not SMALL_START.search(text, 0, 3000) and not text[:3000].islower()
+    @cached_property
+    def _is_cased(self) -> bool:
+        """Whether the text starts its sentences with capitals, as far as it shows."""
+        text = self.text[:3000]
+        if capitals := len(CAPITAL_START.findall(text)):
+            return capitals > len(SMALL_AFTER_WORD.findall(text))
+        return not SMALL_START.search(text) and not text.islower()
 
-
-class Paragraph:
-    """A line of text, and what the rules make of each end mark in it."""
-
-    def __init__(self, line: str, rules: Rules, text: str) -> None:
-        self.line, self.rules, self.text = line, rules, text
-
-    def starts(self) -> list[int]:
-        """The offsets of its sentences. Cutting the line itself means that nothing is lost."""
-        line, cuts, rules, endings = self.line, [0], self.rules, self.rules.plain_endings
-        for mark in _marks(line, rules):
+    def starts(self, line: str, offset: int) -> list[int]:
+        """Where the sentences of the line at `offset` start in it. Cutting it loses nothing."""
+        self.line, cuts, rules, endings = line, [0], self.rules, self.rules.plain_endings
+        dotted = self._dotted[offset : offset + len(line)]
+        is_firm = self._firm and any(map(dotted.__contains__, self._firm))
+        for mark in (FIRM_MARKS if is_firm else MARKS).finditer(dotted):
             at, end = mark.span()
             if mark.lastindex and line[at - 3 : at + 1] in endings:
                 cuts.append(end)
@@ -191,7 +188,7 @@ class Paragraph:
         is_known = title != last and (title in rules.bound or title in rules.abbreviations)
         forms = (
             {last, title}
-            if is_known and ((len(last) > 2 and last.isupper()) or not is_cased(self.text))
+            if is_known and ((len(last) > 2 and last.isupper()) or not self._is_cased)
             else {last}
         )
         if forms & rules.bound or (forms & rules.numbered and not following.isalpha()):
@@ -220,7 +217,7 @@ class Paragraph:
     def _opens_in_lower_case(self, word: str, marks: str, *, is_quoted: bool) -> bool:
         if marks[:2] in {"..", "…", ". "} or (is_quoted and marks != "."):
             return False
-        if not is_cased(self.text):
+        if not self._is_cased:
             return True
         return (
             marks == "." and not is_quoted and len(word) > 4 and word.isalpha() and word.islower()

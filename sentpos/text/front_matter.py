@@ -232,6 +232,8 @@ def _is_headline(
         title and WORD.findall(line.lower()) == WORD.findall(title.lower())
     ):
         return True
+    if FULL_STOP.search(line):  # as most first lines do, which spares reading the others
+        return False
     lines = [" ".join(found.texts[a:b]) for a, b in _paragraphs(found) if a >= at]
     is_followed = _kind(found.texts[end], rules, "") in {"date", "byline", "credit"}
     if not _opens_with_headline(lines, is_habit=is_habit or is_followed):
@@ -243,7 +245,7 @@ def _is_headline(
 
 def _unstopped(texts: list[str], at: int, rules: Rules) -> list[str]:
     """CNN/DailyMail has " ." after each line of the page that had no full stop of its own."""
-    if not any(re.search(r"\w\.$", text) for text in texts[at : at + 30]):
+    if not any(re.fullmatch(r"\w\.", text[-2:]) for text in texts[at : at + 30]):
         return []
     for count, text in enumerate(texts[at : at + 8]):
         if count and _kind(text, rules, "") in {"date", "byline"}:

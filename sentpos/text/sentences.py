@@ -7,7 +7,7 @@ from typing import NamedTuple
 import sentencex
 
 from sentpos.text import chatter, markup, rules
-from sentpos.text.boundaries import WORD_CHARACTER, Paragraph
+from sentpos.text.boundaries import WORD_CHARACTER, Boundaries
 from sentpos.text.markup import GAP, Aside
 from sentpos.text.wrapping import unwrap
 
@@ -39,16 +39,16 @@ def split(text: str | list[str], language: str, *, is_summary: bool = False) -> 
         clean = " " * label.end() + clean[label.end() :]
     if is_summary:
         clean = chatter.blank(clean, own, asides)
-    offset = paragraph = 0
+    boundaries, offset, paragraph = Boundaries(clean, own), 0, 0
     for line in clean.split("\n"):
         if stripped := line.strip().strip(BLANKS):
-            start = offset + line.index(stripped[0])
+            start = offset + len(line) - len(line.lstrip().lstrip(BLANKS))
             if WORD_CHARACTER.search(stripped):
                 paragraph += 1
-                cuts = Paragraph(stripped, own, clean).starts()
-                texts += [stripped[a:b].rstrip() for a, b in pairwise([*cuts, len(stripped)])]
-                starts += [start + cut for cut in cuts] if start else cuts
-                paragraphs += [paragraph] * len(cuts)
+                for cut, end in pairwise([*boundaries.starts(stripped, start), len(stripped)]):
+                    texts.append(stripped[cut:end].rstrip())
+                    starts.append(start + cut)
+                    paragraphs.append(paragraph)
             else:
                 asides.append(Aside("markup", start, start + len(stripped), markup.plain(stripped)))
         offset += len(line) + 1

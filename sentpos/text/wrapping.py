@@ -9,8 +9,10 @@ from sentpos.text.rules import Rules
 OPEN_LINE = re.compile(r"\n(?<![.!?。！？\"”\n]\n)[ \t]*\S")
 LINE_END = re.compile(r"[.!?。！？][\"'”’)]*$")
 TURN_OR_BULLET = re.compile(r"[\w#]+:\s|[-*•]\s|\d{1,2}[.)]\s")
-INNER_STOP = re.compile(r"\w[.!?] +\w")
-BROKEN_WORD = re.compile(r"([^\W\d]{2,30})[-\u00ad]([ \t]*\n[ \t]*)([^\W\d]{2,30})")
+INNER_STOP = re.compile(r"[.!?](?<=\w.) +\w")
+# A broken word is found from its hyphen, which spares a try at every letter of the text.
+BREAK = re.compile(r"[-\u00ad](?<=[^\W\d]{2}.)([ \t]*\n[ \t]*)(?=([^\W\d]{2,30}))")
+LETTERS = re.compile(r"[^\W\d]+")
 NARROWEST, WIDEST = 30, 132
 FULL = 0.8  # of the widest line; type of uneven width fills a line with fewer letters
 
@@ -20,8 +22,10 @@ def unwrap(text: str, rules: Rules) -> str:
     if "\n" not in text or not OPEN_LINE.search(text):
         return text
     lines = text.split("\n")
-    breaks = list(pairwise(line.strip() for line in lines))
-    width = max(len(line.strip()) for line in lines)
+    breaks = list(pairwise(map(str.strip, lines)))
+    if not any(map(all, breaks)):  # a blank line follows every line
+        return text
+    width = max(map(len, map(str.strip, lines)))
     # A line is full if the next word would not have fitted on it.
     full = [
         bool(a and b) and len(a) + 1 + len(b.split(None, 1)[0]) > FULL * width for a, b in breaks
@@ -60,9 +64,10 @@ def _goes_on(line: str, following: str, width: int) -> bool:
 def _mend_words(text: str, joined: str, rules: Rules) -> str:
     """Close up words that wrapping broke. The hyphen stays if the text has it elsewhere too."""
     pieces, done, words = [], 0, None
-    for broken in BROKEN_WORD.finditer(text):
-        first, gap, second = broken.groups()
-        if "\n" not in joined[broken.start(2) : broken.end(2)]:
+    for broken in BREAK.finditer(text):
+        (gap, second), (at, end) = broken.groups(), broken.span()
+        if "\n" not in joined[at:end]:
+            first = LETTERS.findall(text, max(at - 30, 0), at)[-1]
             words = words or set(re.findall(r"[\w-]+", text.lower()))
             is_compound = f"{first}{second}".lower() not in words and (
                 second[0].isupper()
@@ -70,6 +75,6 @@ def _mend_words(text: str, joined: str, rules: Rules) -> str:
                 or f"{first}-{second}".lower() in words
                 or {first.lower(), second.lower()} <= words
             )
-            pieces += [joined[done : broken.end(1)], "-" if is_compound else GAP, GAP * len(gap)]
-            done = broken.start(3)
+            pieces += [joined[done:at], "-" if is_compound else GAP, GAP * len(gap)]
+            done = end
     return "".join(pieces) + joined[done:]
