@@ -1,8 +1,8 @@
 """Corpora of any size and shape, for timing only.
 
-The articles of cnndm.csv or Multi-News are repeated. Each round respells a third of the longer
-words, the same way in article and summary, so that the vocabulary keeps growing and a column store
-cannot fold the rounds into one.
+The texts of cnndm.csv, Multi-News or SciTLDR are repeated. Each round respells a third of the
+longer words, the same way in article and summary, so that the vocabulary keeps growing and a column
+store cannot fold the rounds into one.
 """
 
 import csv
@@ -44,6 +44,11 @@ def _multi_news(data: Path) -> list[tuple[str, str]]:
         ]
 
 
+def _scitldr(data: Path) -> list[tuple[str, str]]:
+    with (data / "scitldr.jsonl").open(encoding="utf-8") as file:
+        return [(" ".join(row["source"]), row["target"][0]) for row in map(json.loads, file)]
+
+
 def articles(texts: list[tuple[str, str]], count: int, seed: int = 0) -> Iterator[dict[str, str]]:
     """Distinct news articles with their highlights."""
     originals = [(LONG_WORD.split(article), LONG_WORD.split(summary)) for article, summary in texts]
@@ -62,7 +67,8 @@ def articles(texts: list[tuple[str, str]], count: int, seed: int = 0) -> Iterato
 
 def _records(data: Path, shape: str, count: int) -> Iterator[dict[str, object]]:
     size = {"long-documents": ARTICLES_PER_LONG_DOCUMENT, "large-clusters": 100}.get(shape, 1)
-    source = articles((_multi_news if shape == "multi-news" else _cnn)(data), count * size)
+    read = {"multi-news": _multi_news, "scitldr": _scitldr}.get(shape, _cnn)
+    source = articles(read(data), count * size)
     for number in range(count):
         group = list(islice(source, size))
         texts = [one["article"] for one in group]

@@ -3,7 +3,7 @@
     python benchmarks/run.py DATA [SUITE ...]
 
 DATA is the folder of real corpora. The suites are cstnews, baseline, shapes, features and
-summarizers (the default, about 20 minutes), and growth and million, which take as long again
+summarizers (the default, about 25 minutes), and growth and million, which take 35 more
 and need 20 GB of disk.
 """
 
@@ -58,13 +58,13 @@ def cstnews(data: Path) -> Iterator[Row]:
 
 
 def baseline(data: Path) -> Iterator[Row]:
-    cnn, other = (_curves(corpus("make", data, WORK, s, 50_000)) for s in ("news", "multi-news"))
-    for name in cnn:
-        row: Row = {"50,000 articles": name}
-        for label, costs in (("CNN", cnn), ("Multi-News", other)):
-            row[label] = costs[name]
-            row[f"times as fast on {label}"] = _ratio(costs["baseline.py fast"], costs[name])
-        yield row
+    kinds = {"CNN": "news", "Multi-News": "multi-news", "SciTLDR": "scitldr"}
+    timed = {name: _curves(corpus("make", data, WORK, s, 50_000)) for name, s in kinds.items()}
+    for step in timed["CNN"]:
+        yield {"50,000 texts": step} | {
+            name: f"{costs[step]} ({_ratio(costs['baseline.py fast'], costs[step])})"
+            for name, costs in timed.items()
+        }
 
 
 def _curves(source: Path) -> dict[str, Cost]:
