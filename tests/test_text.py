@@ -51,6 +51,12 @@ def test_sentence_count(text, expected):
     assert len(split(text, "en").texts) == expected
 
 
+def test_a_word_that_is_broken_twice_is_closed_at_both_hyphens():
+    text = "It was a long and rather slow inter-\nnational-\nization of the old port."
+    whole = "It was a long and rather slow internationalization of the old port."
+    assert split(text, "en").texts == [whole]
+
+
 def test_release_markup_leaves_offsets_true():
     text = "Flood warning NEWLINE_CHAR NEWLINE_CHAR Rain fell. Roads closed."
     result = split(text, "en")
