@@ -22,10 +22,11 @@ def unwrap(text: str, rules: Rules) -> str:
     if "\n" not in text or not OPEN_LINE.search(text):
         return text
     lines = text.split("\n")
-    breaks = list(pairwise(map(str.strip, lines)))
+    stripped = list(map(str.strip, lines))
+    breaks = list(pairwise(stripped))
     if not any(map(all, breaks)):  # a blank line follows every line
         return text
-    width = max(map(len, map(str.strip, lines)))
+    width = max(map(len, stripped))
     # A line is full if the next word would not have fitted on it.
     full = [
         bool(a and b) and len(a) + 1 + len(b.split(None, 1)[0]) > FULL * width for a, b in breaks

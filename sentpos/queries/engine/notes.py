@@ -27,14 +27,14 @@ def linked(
         return []
     is_few = len(names) <= MOST_NAMED
     whose = ", ".join(names) if is_few else f"{len(names)} sets'"
-    options = [part for name in (names if is_few else ["SET"]) for part in ("--summaries", name)]
-    hint = f" `sentpos run unlinked {shlex.join([*options, '--links', method])}` lists the rest."
-    return [
+    note = (
         f"{method} links give a source for {found / sentences:.1%} of the {whose} sentences "
         f"({found:,} of {sentences:,}); {empty:,} of {size:,} summaries have no link at all."
-        + hint
-        * (found < sentences)
-    ]
+    )
+    if found < sentences:
+        named = " ".join(f"--summaries {shlex.quote(n)}" for n in (names if is_few else ["SET"]))
+        note += f" `sentpos run unlinked {named} --links {shlex.quote(method)}` lists the rest."
+    return [note]
 
 
 def basis(
